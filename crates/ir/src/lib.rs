@@ -1,0 +1,1 @@
+//! A parser, verifier and printer for textual LLVM IR.

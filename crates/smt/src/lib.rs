@@ -1,0 +1,1 @@
+//! A bit-vector solver built for many small queries.
