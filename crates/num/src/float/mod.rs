@@ -1,34 +1,13 @@
 //! Floating-point formats, and the operations on their bit patterns.
 
+mod apply;
+mod format;
+mod layout;
+
 use strum::VariantArray;
 
-use crate::Bits;
-
-/// A binary floating-point format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, VariantArray)]
-pub enum Format {
-    /// Eight bits, small enough to test exhaustively.
-    Tiny,
-    Half,
-    BFloat,
-    Single,
-    Double,
-    X87,
-    Quad,
-}
-
-impl Format {
-    pub fn width(self) -> u32 {
-        match self {
-            Self::Tiny => 8,
-            Self::Half | Self::BFloat => 16,
-            Self::Single => 32,
-            Self::Double => 64,
-            Self::X87 => 80,
-            Self::Quad => 128,
-        }
-    }
-}
+pub use format::Format;
+pub use layout::{Class, Floats};
 
 /// A direction of rounding to an integer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, VariantArray)]
@@ -71,23 +50,46 @@ pub enum FloatOp {
 }
 
 impl FloatOp {
-    pub fn result_width(self) -> u32 {
+    /// The format of the result or, where that is an integer, of the operand.
+    pub fn format(self) -> Format {
         match self {
-            Self::Add(to)
-            | Self::Mul(to)
-            | Self::Div(to)
-            | Self::Rem(to)
-            | Self::Fma(to)
-            | Self::Sqrt(to)
-            | Self::Round(to, _)
-            | Self::Scale(to)
-            | Self::Convert { to, .. }
-            | Self::FromInt { to, .. } => to.width(),
-            Self::ToInt { width, .. } => width,
+            Self::Add(format)
+            | Self::Mul(format)
+            | Self::Div(format)
+            | Self::Rem(format)
+            | Self::Fma(format)
+            | Self::Sqrt(format)
+            | Self::Round(format, _)
+            | Self::Scale(format)
+            | Self::Convert { to: format, .. }
+            | Self::FromInt { to: format, .. }
+            | Self::ToInt { from: format, .. } => format,
         }
     }
 
-    pub fn apply(self, operands: &[&Bits]) -> Bits {
-        unimplemented!("{self:?} of {operands:?}")
+    pub fn result_width(self) -> u32 {
+        match self {
+            Self::ToInt { width, .. } => width,
+            _ => self.format().width(),
+        }
+    }
+
+    /// The format of the operands that are floats.
+    pub fn operand_format(self) -> Option<Format> {
+        match self {
+            Self::FromInt { .. } => None,
+            Self::Convert { from, .. } => Some(from),
+            _ => Some(self.format()),
+        }
+    }
+
+    /// How many operands are floats. They come first.
+    pub fn float_operands(self) -> usize {
+        match self {
+            Self::FromInt { .. } => 0,
+            Self::Add(_) | Self::Mul(_) | Self::Div(_) | Self::Rem(_) => 2,
+            Self::Fma(_) => 3,
+            _ => 1,
+        }
     }
 }
