@@ -8,5 +8,5 @@ mod ops;
 
 pub use bits::Bits;
 pub use domain::{Concrete, Domain};
-pub use float::{FloatOp, Format, Rounding};
+pub use float::{FloatOp, Floats, Format, Rounding};
 pub use ops::{BinaryOp, Relation, UnaryOp};

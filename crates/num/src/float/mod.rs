@@ -1,6 +1,7 @@
 //! Floating-point formats, and the operations on their bit patterns.
 
 mod apply;
+mod circuit;
 mod format;
 mod layout;
 
