@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::{BinaryOp, Bits, FloatOp, Relation, UnaryOp};
+use crate::{BinaryOp, Bits, FloatOp, Format, Relation, UnaryOp};
 
 /// Declares shorthands for [`Domain::binary`] or [`Domain::relates`].
 macro_rules! shorthands {
@@ -44,6 +44,12 @@ pub trait Domain {
     /// The value, if it is plainly constant. This may save work, but must not change a meaning.
     fn known(&self, a: &Self::Bits) -> Option<Bits>;
     fn known_truth(&self, a: Self::Bool) -> Option<bool>;
+
+    /// A float that is `a` or, where `a` is NaN, any NaN. This too may only save work.
+    #[inline]
+    fn up_to_nan(&self, _format: Format, a: &Self::Bits) -> Self::Bits {
+        a.clone()
+    }
 
     shorthands! { binary -> Bits:
         add = BinaryOp::Add, sub = BinaryOp::Sub, mul = BinaryOp::Mul,

@@ -33,6 +33,7 @@ impl FloatOp {
             operands[..self.float_operands()].iter().any(|operand| format.on(&Concrete).is_nan(operand))
         });
         let format = match self {
+            Self::WithNan(_) => return self.circuit(&Concrete, operands),
             Self::ToInt { width, .. } if has_nan => return Bits::zero(width),
             Self::ToInt { from, width, signed } => return to_int(from, operands[0], width, signed),
             _ => self.format(),
@@ -89,7 +90,7 @@ fn in_software<S: Semantics>(op: FloatOp, operands: &[&Bits]) -> u128 {
             -from_unsigned::<S>(&operands[0].magnitude())
         }
         FloatOp::FromInt { .. } => from_unsigned(operands[0]),
-        FloatOp::ToInt { .. } => unreachable!("the result is an integer"),
+        FloatOp::ToInt { .. } | FloatOp::WithNan(_) => unreachable!("{op:?} rounds to no float"),
     };
     result.to_bits()
 }

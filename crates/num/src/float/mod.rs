@@ -20,8 +20,8 @@ pub enum Rounding {
     TowardZero,
 }
 
-/// An IEEE 754 operation on bit patterns. It rounds to nearest even, and every NaN that it gives is
-/// the positive quiet one without a payload.
+/// An IEEE 754 operation on bit patterns. It rounds to nearest even, and every NaN that arithmetic
+/// gives is the positive quiet one without a payload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum FloatOp {
     Add(Format),
@@ -48,6 +48,9 @@ pub enum FloatOp {
         width: u32,
         signed: bool,
     },
+    /// The first operand, but if that is NaN it takes the bits of the second, provided they are a
+    /// NaN's. It marks where a NaN gets its bits, so that later arithmetic can look past them.
+    WithNan(Format),
 }
 
 impl FloatOp {
@@ -62,6 +65,7 @@ impl FloatOp {
             | Self::Sqrt(format)
             | Self::Round(format, _)
             | Self::Scale(format)
+            | Self::WithNan(format)
             | Self::Convert { to: format, .. }
             | Self::FromInt { to: format, .. }
             | Self::ToInt { from: format, .. } => format,
@@ -88,7 +92,7 @@ impl FloatOp {
     pub fn float_operands(self) -> usize {
         match self {
             Self::FromInt { .. } => 0,
-            Self::Add(_) | Self::Mul(_) | Self::Div(_) | Self::Rem(_) => 2,
+            Self::Add(_) | Self::Mul(_) | Self::Div(_) | Self::Rem(_) | Self::WithNan(_) => 2,
             Self::Fma(_) => 3,
             _ => 1,
         }

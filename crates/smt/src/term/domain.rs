@@ -1,6 +1,6 @@
 //! The operations on terms. Each folds constants, then hands over to its rewrites.
 
-use bezoar_num::{BinaryOp, Bits, Domain, FloatOp, Relation, UnaryOp};
+use bezoar_num::{BinaryOp, Bits, Domain, FloatOp, Format, Relation, UnaryOp};
 use smallvec::SmallVec;
 
 use super::{Args, Op, Term, Terms};
@@ -89,6 +89,10 @@ impl Domain for Terms {
 
     fn float(&self, op: FloatOp, operands: &[&Term]) -> Term {
         self.float_operation(op, &operands.iter().map(|&&operand| operand).collect::<Args>())
+    }
+
+    fn up_to_nan(&self, format: Format, a: &Term) -> Term {
+        float::up_to_nan(self, format, *a)
     }
 
     fn extract(&self, a: &Term, low: u32, width: u32) -> Term {

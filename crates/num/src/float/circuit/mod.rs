@@ -21,6 +21,9 @@ impl FloatOp {
             Self::Scale(_) => f.scale(a, operands[1]),
             Self::Convert { from, .. } => f.convert(a, from),
             Self::FromInt { signed, .. } => f.convert_integer(a, signed),
+            Self::WithNan(_) => {
+                return d.ite(f.is_nan(a), &d.ite(f.is_nan(operands[1]), operands[1], &f.nan()), a);
+            }
             Self::ToInt { width, signed, .. } => {
                 return d.ite(f.is_nan(a), &d.int(width, 0), &f.integer_part(a, width, signed));
             }
@@ -37,6 +40,7 @@ impl FloatOp {
         let both_infinite = |b| d.and(f.is_infinite(a), f.is_infinite(b));
         let undefined = match (self, operands) {
             (Self::ToInt { .. }, _) => return d.truth(false),
+            (Self::WithNan(_), _) => return f.is_nan(a),
             (Self::Add(_), [_, b]) => d.and(both_infinite(b), d.xor(f.sign(a), f.sign(b))),
             (Self::Mul(_), [_, b]) => zero_times_infinity(b),
             (Self::Div(_), [_, b]) => d.or(both_infinite(b), f.are_zeros(a, b)),
