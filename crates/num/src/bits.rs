@@ -368,3 +368,6 @@ impl fmt::Debug for Bits {
         write!(f, "{:#x}:{}", *self.to_unsigned(), self.width())
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,11 +4,16 @@
 
 mod bit;
 mod float;
+mod integer;
 mod model;
 mod rewrite;
+mod smtlib;
 mod solve;
 mod term;
 
 pub use model::Model;
 pub use solve::{Answer, Backend, GaveUp, Options, Solver};
 pub use term::{Function, Substitution, Term, Terms};
+
+#[cfg(test)]
+mod tests;

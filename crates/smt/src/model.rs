@@ -53,6 +53,24 @@ impl Model {
         self.tables.get(&function).into_iter().flatten().map(|(args, result)| (&args[..], result))
     }
 
+    /// The model with the suggested values, if it satisfies the goal.
+    pub(crate) fn satisfying(
+        terms: &Terms,
+        goal: &[Term],
+        suggest: impl FnMut(Term) -> Option<Bits>,
+    ) -> Option<Self> {
+        let mut model = Self::default();
+        model.extend(terms, goal, suggest);
+        goal.iter().all(|&conjunct| model.holds(terms, conjunct)).then_some(model)
+    }
+
+    /// Takes over what a model of other variables and functions fixes.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        self.variables.extend(other.variables);
+        self.tables.extend(other.tables);
+        self.evaluated.take();
+    }
+
     /// Evaluates `roots`, taking the value of each variable and each new point of a function from
     /// `suggest`, or failing that from the hints. What has been evaluated keeps its value.
     pub(crate) fn extend(

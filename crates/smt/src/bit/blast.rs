@@ -2,55 +2,102 @@
 
 use std::time::Instant;
 
-use bezoar_num::{BinaryOp, Relation};
+use bezoar_num::{BinaryOp, Bits, Relation};
 use rustc_hash::FxHashMap;
 
 use super::circuits::{Word, complement, constant, extended, sign};
 use super::{Gates, Wire};
-use crate::GaveUp;
 use crate::term::{Op, Term, Terms};
+use crate::{GaveUp, float};
 
 /// The cap on memory: the SAT solver needs some 500 bytes for each gate.
 const MAX_GATES: usize = 2_000_000;
 /// The most gates for one operation, whose making the clock cannot interrupt.
 const MAX_OPERATION: usize = 600_000;
 
-/// The wires of the terms translated so far.
-#[derive(Default)]
-pub(crate) struct Blaster {
-    pub(crate) gates: Gates,
-    words: FxHashMap<Term, Word>,
-    /// The operations that have free inputs in place of a circuit.
-    pub(crate) abstracted: Vec<Term>,
+/// Which operations get free inputs in place of a circuit. Applications always do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Precision {
+    /// Float operations, and wide multiplication and division.
+    Abstract,
+    Exact,
 }
 
-impl Blaster {
-    pub(crate) fn word(&self, term: Term) -> Option<&[Wire]> {
-        self.words.get(&term).map(Vec::as_slice)
+/// The wires of the terms translated so far.
+pub(crate) struct Blaster<'t> {
+    terms: &'t Terms,
+    precision: Precision,
+    deadline: Instant,
+    pub(crate) gates: Gates,
+    words: FxHashMap<Term, Word>,
+}
+
+impl<'t> Blaster<'t> {
+    pub(crate) fn new(terms: &'t Terms, precision: Precision, deadline: Instant) -> Self {
+        Self { terms, precision, deadline, gates: Gates::default(), words: FxHashMap::default() }
     }
 
-    /// The wire of a Boolean term. Applications and float operations are abstracted.
-    pub(crate) fn blast(&mut self, terms: &Terms, root: Term, deadline: Instant) -> Result<Wire, GaveUp> {
-        let mut checked = self.gates.len();
-        for term in terms.reachable_until(&[root], |term| self.words.contains_key(&term)) {
-            let cost = cost(terms, term);
-            if cost > MAX_OPERATION || self.gates.len() + cost > MAX_GATES {
-                return Err(GaveUp::TooLarge);
-            }
-            if self.gates.len() + cost > checked + 10_000 {
+    /// The wires of a term that has been translated.
+    pub(crate) fn word(&self, term: Term) -> &[Wire] {
+        &self.words[&term]
+    }
+
+    /// Whether the term gets inputs of its own.
+    pub(crate) fn is_free(&self, term: Term) -> bool {
+        matches!(self.terms.op(term), Op::Variable | Op::Apply(_))
+            || self.precision == Precision::Abstract && is_costly(self.terms, term)
+    }
+
+    /// Translates `root`, and returns its lowest bit.
+    pub(crate) fn blast(&mut self, root: Term) -> Result<Wire, GaveUp> {
+        let (terms, mut checked) = (self.terms, self.gates.len());
+        let order = terms.reachable_until(&[root], |term| self.words.contains_key(&term));
+        self.words.reserve(order.len());
+        for term in order {
+            if self.gates.len() > checked + 10_000 {
                 checked = self.gates.len();
-                GaveUp::check(deadline)?;
+                GaveUp::check(self.deadline)?;
             }
-            if matches!(terms.op(term), Op::Apply(_) | Op::Float(_)) {
-                self.abstracted.push(term);
+            if !self.words.contains_key(&term) {
+                let word = if self.is_free(term) { self.inputs(term) } else { self.exactly(term)? };
+                self.words.insert(term, word);
             }
-            let word = self.circuit(terms, term);
-            self.words.insert(term, word);
         }
         Ok(self.words[&root][0])
     }
 
-    fn circuit(&mut self, terms: &Terms, term: Term) -> Word {
+    /// A wire that says that an abstracted integer operation has its true value.
+    pub(crate) fn definition(&mut self, term: Term) -> Result<Wire, GaveUp> {
+        let exact = self.exactly(term)?;
+        Ok(self.gates.relates(Relation::Eq, &exact, &self.words[&term]))
+    }
+
+    /// Free inputs for the bits that are not known.
+    fn inputs(&mut self, term: Term) -> Word {
+        let facts = self.terms.facts(term);
+        let bit =
+            |index| match (facts.known().unbounded_shr(index) & 1, facts.ones().unbounded_shr(index) & 1) {
+                (0, _) => self.gates.input(),
+                (_, value) => Wire::constant(value == 1),
+            };
+        (0..self.terms.width_of(term)).map(bit).collect()
+    }
+
+    fn exactly(&mut self, term: Term) -> Result<Word, GaveUp> {
+        let cost = cost(self.terms, term);
+        match self.terms.op(term) {
+            Op::Float(op) => {
+                let circuit = float::lower(self.terms, op, &self.terms.children(term));
+                self.blast(circuit)?;
+                Ok(self.words[&circuit].clone())
+            }
+            _ if cost > MAX_OPERATION || self.gates.len() + cost > MAX_GATES => Err(GaveUp::TooLarge),
+            _ => Ok(self.circuit(term)),
+        }
+    }
+
+    fn circuit(&mut self, term: Term) -> Word {
+        let terms = self.terms;
         let (args, width) = (terms.children(term), terms.width_of(term) as usize);
         let Self { gates, words, .. } = self;
         let arg = |index: usize| &words[&args[index]][..];
@@ -59,7 +106,7 @@ impl Blaster {
         };
         match terms.op(term) {
             Op::Constant => constant(&terms.value(term).expect("a constant has a value")),
-            Op::Variable | Op::Apply(_) | Op::Float(_) => (0..width).map(|_| gates.input()).collect(),
+            Op::Variable | Op::Apply(_) | Op::Float(_) => unreachable!("{term} has no circuit of its own"),
             Op::Not => complement(arg(0)),
             Op::And => fold(|gates, a, b| gates.bitwise(Gates::and, a, b)),
             Op::Xor => fold(|gates, a, b| gates.bitwise(Gates::xor, a, b)),
@@ -69,7 +116,7 @@ impl Blaster {
                 for (atom, coefficient) in &linear.summands {
                     gates.add_multiple(&mut sum, coefficient, &words[atom]);
                 }
-                gates.add_multiple(&mut sum, &bezoar_num::Bits::new(width as u32, 1), arg(0));
+                gates.add_multiple(&mut sum, &Bits::new(width as u32, 1), arg(0));
                 sum
             }
             Op::Unary(op) => gates.unary(op, arg(0)),
@@ -83,8 +130,15 @@ impl Blaster {
     }
 }
 
+/// Whether [`Precision::Abstract`] leaves out the term's circuit.
+pub(crate) fn is_costly(terms: &Terms, term: Term) -> bool {
+    const NARROW: u32 = 8;
+    let op = terms.op(term);
+    matches!(op, Op::Float(_)) || op.is_nonlinear() && terms.width_of(terms.child(term, 0)) > NARROW
+}
+
 /// Roughly how many gates the term's own circuit takes.
-fn cost(terms: &Terms, term: Term) -> usize {
+pub(crate) fn cost(terms: &Terms, term: Term) -> usize {
     let args = terms.children(term);
     let width = args.last().map_or(0, |&arg| terms.width_of(arg)).max(terms.width_of(term)) as usize;
     let rows = match terms.op(term) {
@@ -99,7 +153,9 @@ fn cost(terms: &Terms, term: Term) -> usize {
             width.ilog2() as usize + 1
         }
         Op::Binary(_) | Op::Relation(Relation::UMulOverflows | Relation::SMulOverflows) => 2 * width,
-        Op::And | Op::Xor => args.len(),
+        Op::And | Op::Xor => args.len() - 1,
+        Op::Float(_) => 8 * width,
+        Op::Constant | Op::Not | Op::Extract(_) | Op::Concat | Op::SignExtend => 0,
         _ => 1,
     };
     rows * width

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::ops::Not;
 
+use bezoar_num::Bits;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
@@ -55,12 +56,40 @@ pub(crate) enum Gate {
 }
 
 impl Gate {
+    /// The gate's output in 64 cases at once. An input's is zero.
+    #[inline]
+    pub(crate) fn evaluate(self, value: impl Fn(Wire) -> u64) -> u64 {
+        match self {
+            Self::False | Self::Input => 0,
+            Self::And([a, b]) => value(a) & value(b),
+            Self::Xor([a, b]) => value(a) ^ value(b),
+            Self::Mux([a, b, c]) => value(a) & value(b) | !value(a) & value(c),
+            Self::Majority([a, b, c]) => value(a) & value(b) | (value(a) | value(b)) & value(c),
+        }
+    }
+
     pub(crate) fn inputs(&self) -> &[Wire] {
         match self {
             Self::False | Self::Input => &[],
             Self::And(inputs) | Self::Xor(inputs) => inputs,
             Self::Mux(inputs) | Self::Majority(inputs) => inputs,
         }
+    }
+}
+
+/// A value for every gate.
+pub(crate) struct Solution(Vec<bool>);
+
+impl Solution {
+    pub(crate) fn holds(&self, wire: Wire) -> bool {
+        self.0[wire.gate()] != wire.is_negated()
+    }
+
+    pub(crate) fn read(&self, word: &[Wire]) -> Bits {
+        let mut chunks = word.chunks(64);
+        let pack =
+            |chunk: &[Wire]| chunk.iter().rfold(0, |all, &wire| all << 1 | u64::from(self.holds(wire)));
+        Bits::from_words(word.len() as u32, || chunks.next().map_or(0, pack))
     }
 }
 
@@ -86,6 +115,31 @@ impl Gates {
 
     pub(crate) fn get(&self, index: usize) -> Gate {
         self.gates[index]
+    }
+
+    /// The indices of the gates below `roots`, in order.
+    pub(crate) fn below(&self, roots: &[Wire]) -> Vec<usize> {
+        let mut needed = vec![false; self.len()];
+        roots.iter().for_each(|root| needed[root.gate()] = true);
+        for index in (0..self.len()).rev() {
+            if needed[index] {
+                self.gates[index].inputs().iter().for_each(|input| needed[input.gate()] = true);
+            }
+        }
+        (0..self.len()).filter(|&index| needed[index]).collect()
+    }
+
+    /// The value of every gate, given those of the inputs by their index.
+    pub(crate) fn solution(&self, mut input: impl FnMut(usize) -> bool) -> Solution {
+        let mut solution = Solution(Vec::with_capacity(self.len()));
+        for (index, &gate) in self.gates.iter().enumerate() {
+            let value = match gate {
+                Gate::Input => input(index),
+                _ => gate.evaluate(|wire| solution.holds(wire).into()) == 1,
+            };
+            solution.0.push(value);
+        }
+        solution
     }
 
     pub(crate) fn input(&mut self) -> Wire {

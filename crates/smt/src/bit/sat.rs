@@ -4,8 +4,9 @@ use std::time::Instant;
 
 use cadical_sys::{CaDiCal, Status, Terminator};
 
-use super::{Gate, Gates, Wire};
+use super::{Gate, Gates, Solution, Wire};
 use crate::GaveUp;
+use crate::solve::Outcome;
 
 /// An incremental SAT solver that holds the gates asked about so far.
 pub(crate) struct Sat {
@@ -26,7 +27,7 @@ impl Terminator for Deadline {
 impl Default for Sat {
     fn default() -> Self {
         let mut solver = CaDiCal::new();
-        for (option, value) in [("quiet", 1), ("factor", 0), ("lucky", 0), ("phase", 0)] {
+        for (option, value) in [("lucky", 0), ("phase", 0)] {
             solver.set(option, value);
         }
         Self { solver, variables: Vec::new(), declared: 0 }
@@ -85,34 +86,34 @@ impl Sat {
 
     /// Makes `wire` true from now on.
     pub(crate) fn assert(&mut self, gates: &Gates, wire: Wire, deadline: Instant) -> Result<(), GaveUp> {
-        let literal = self.load(gates, wire, deadline)?;
-        self.solver.clause1(literal);
+        self.forbid(gates, &[!wire], deadline)
+    }
+
+    /// From now on, the wires are not all true.
+    pub(crate) fn forbid(&mut self, gates: &Gates, wires: &[Wire], deadline: Instant) -> Result<(), GaveUp> {
+        let clause =
+            wires.iter().map(|&wire| self.load(gates, !wire, deadline)).collect::<Result<Vec<_>, _>>()?;
+        clause.into_iter().chain([0]).for_each(|literal| self.solver.add(literal));
         Ok(())
     }
 
-    pub(crate) fn is_satisfiable(&mut self, deadline: Instant) -> Result<bool, GaveUp> {
+    /// Searches for up to `conflicts` conflicts. An input that no clause mentions comes out false.
+    pub(crate) fn search(
+        &mut self,
+        gates: &Gates,
+        conflicts: u64,
+        deadline: Instant,
+    ) -> Result<Outcome<Solution>, GaveUp> {
         self.solver.connect_terminator(Deadline(deadline));
+        self.solver.limit("conflicts", conflicts.try_into().unwrap_or(i32::MAX));
         match self.solver.solve() {
-            Status::SATISFIABLE => Ok(true),
-            Status::UNSATISFIABLE => Ok(false),
-            Status::UNKNOWN => Err(GaveUp::Timeout),
+            Status::SATISFIABLE => Ok(Outcome::Sat(gates.solution(|input| {
+                self.variables
+                    .get(input)
+                    .is_some_and(|&variable| variable != 0 && self.solver.val(variable) > 0)
+            }))),
+            Status::UNSATISFIABLE => Ok(Outcome::Unsat),
+            Status::UNKNOWN => GaveUp::check(deadline).map(|()| Outcome::Open),
         }
-    }
-
-    /// The value of every gate in the last solution. An input that no clause mentions is false.
-    pub(crate) fn solution(&mut self, gates: &Gates) -> Vec<bool> {
-        let mut values = Vec::with_capacity(gates.len());
-        for index in 0..gates.len() {
-            let value = |wire: Wire| values[wire.gate()] != wire.is_negated();
-            values.push(match gates.get(index) {
-                Gate::False => false,
-                Gate::Input => self.variables.get(index).is_some_and(|&v| v != 0 && self.solver.val(v) > 0),
-                Gate::And([a, b]) => value(a) && value(b),
-                Gate::Xor([a, b]) => value(a) != value(b),
-                Gate::Mux([a, b, c]) => value(if value(a) { b } else { c }),
-                Gate::Majority([a, b, c]) => value(if value(a) == value(b) { a } else { c }),
-            });
-        }
-        values
     }
 }

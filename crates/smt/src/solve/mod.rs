@@ -1,13 +1,38 @@
 //! Deciding a conjunction of terms.
 
+mod engines;
+mod propagate;
 mod refine;
+mod simulate;
+mod task;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use bezoar_num::Domain;
+use crate::{Model, Term, Terms, smtlib};
+use task::{Memory, Search};
 
-use crate::{Model, Term, Terms};
+/// The result of a search of limited effort.
+pub(crate) enum Outcome<T = Model> {
+    Unsat,
+    Sat(T),
+    Open,
+}
+
+impl<T> Outcome<T> {
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self, Self::Open)
+    }
+
+    /// Turns a solution into another, or leaves the search open if that fails.
+    pub(crate) fn and_then<U>(self, convert: impl FnOnce(T) -> Option<U>) -> Outcome<U> {
+        match self {
+            Self::Unsat => Outcome::Unsat,
+            Self::Sat(solution) => convert(solution).map_or(Outcome::Open, Outcome::Sat),
+            Self::Open => Outcome::Open,
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub enum Answer {
@@ -55,30 +80,36 @@ pub struct Options {
 /// Decides queries over one graph of terms.
 pub struct Solver<'t> {
     terms: &'t Terms,
+    options: Options,
+    memory: Memory,
 }
 
 impl<'t> Solver<'t> {
-    pub fn new(terms: &'t Terms, _options: &Options) -> Self {
-        Self { terms }
+    pub fn new(terms: &'t Terms, options: &Options) -> Self {
+        Self { terms, options: options.clone(), memory: Memory::default() }
     }
 
     /// Whether the conjuncts can all hold.
     pub fn solve(&mut self, conjuncts: &[Term], deadline: Instant) -> Answer {
-        let goal = self.terms.all(conjuncts.iter().copied());
-        if goal == Term::FALSE {
-            return Answer::Unsat;
-        }
-        match refine::solve(self.terms, goal, deadline) {
-            Ok(None) => Answer::Unsat,
-            Ok(Some(mut model)) => {
-                model.extend(self.terms, conjuncts, |_| None);
-                model.extend(self.terms, &self.terms.hinted_applications(), |_| None);
-                match conjuncts.iter().all(|&conjunct| model.holds(self.terms, conjunct)) {
-                    true => Answer::Sat(model),
-                    false => Answer::Unknown(GaveUp::WrongModel),
-                }
-            }
+        match self.find_model(conjuncts, deadline) {
+            Ok(model) => model.map_or(Answer::Unsat, Answer::Sat),
             Err(reason) => Answer::Unknown(reason),
         }
+    }
+
+    fn find_model(&mut self, conjuncts: &[Term], deadline: Instant) -> Result<Option<Model>, GaveUp> {
+        let terms = self.terms;
+        if let Some(prefix) = &self.options.emit {
+            smtlib::emit(terms, conjuncts, prefix)?;
+        }
+        let found = match &self.options.backend {
+            Backend::BuiltIn => Search::new(terms, &mut self.memory, deadline).run(conjuncts)?,
+            Backend::External(program) => smtlib::ask(terms, conjuncts, program, deadline)?,
+        };
+        let Some(mut model) = found else { return Ok(None) };
+        model.extend(terms, conjuncts, |_| None);
+        model.extend(terms, &terms.hinted_applications(), |_| None);
+        let is_right = conjuncts.iter().all(|&conjunct| model.holds(terms, conjunct));
+        if is_right { Ok(Some(model)) } else { Err(GaveUp::WrongModel) }
     }
 }

@@ -1,5 +1,6 @@
 //! The term graph: hash-consed, and normalized as it is built.
 
+mod cone;
 mod display;
 mod domain;
 mod facts;
@@ -16,6 +17,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+pub(crate) use cone::{Cone, Shape};
 pub(crate) use facts::Facts;
 pub(crate) use op::Op;
 pub use substitute::Substitution;
@@ -61,6 +63,8 @@ pub struct Terms {
     graph: RefCell<Graph>,
     /// What the low bits of a sum or product were rewritten to.
     pub(crate) truncations: RefCell<FxHashMap<(Term, u32), Term>>,
+    /// Scratch space: where each term is in the cone that is being made.
+    positions: RefCell<Vec<u32>>,
     /// The steps left to the recursive rewrite under way, if there is one.
     fuel: Cell<Option<u32>>,
 }
@@ -79,7 +83,12 @@ impl Default for Terms {
             constants: FxHashMap::with_capacity_and_hasher(TYPICAL / 4, FxBuildHasher),
             ..Graph::default()
         };
-        let terms = Self { graph: graph.into(), truncations: RefCell::default(), fuel: Cell::new(None) };
+        let terms = Self {
+            graph: graph.into(),
+            truncations: RefCell::default(),
+            positions: RefCell::default(),
+            fuel: Cell::new(None),
+        };
         terms.literal(&Bits::from_bool(false));
         terms.literal(&Bits::from_bool(true));
         terms

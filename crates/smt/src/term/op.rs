@@ -33,6 +33,31 @@ pub(crate) enum Op {
 }
 
 impl Op {
+    /// Whether this multiplies or divides integers.
+    pub(crate) fn is_nonlinear(self) -> bool {
+        matches!(
+            self,
+            Self::Product
+                | Self::Binary(BinaryOp::UDiv | BinaryOp::URem | BinaryOp::SDiv | BinaryOp::SRem)
+                | Self::Relation(Relation::UMulOverflows | Relation::SMulOverflows)
+        )
+    }
+
+    pub(crate) fn is_commutative(self) -> bool {
+        use Relation::{Eq, SAddOverflows, SMulOverflows, UMulOverflows};
+        matches!(
+            self,
+            Self::And
+                | Self::Xor
+                | Self::Product
+                | Self::Relation(Eq | SAddOverflows | UMulOverflows | SMulOverflows)
+        )
+    }
+
+    pub(crate) fn is_shift(self) -> bool {
+        matches!(self, Self::Binary(BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr))
+    }
+
     /// The value of an interpreted operation on `count` operands.
     #[inline]
     pub(crate) fn evaluate<'a>(self, width: u32, count: usize, arg: impl Fn(usize) -> &'a Bits) -> Bits {
