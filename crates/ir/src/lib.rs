@@ -5,11 +5,16 @@
 
 mod cfg;
 mod layout;
+pub mod limits;
 mod model;
+mod parse;
 mod source;
+mod verify;
 
 pub use cfg::{Cfg, Dominators, Loop, LoopId, Loops};
 pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 pub use layout::{DataLayout, PointerLayout, StructLayout};
 pub use model::*;
+pub use parse::parse;
 pub use source::{Error, Position, Source, Span};
+pub use verify::verify;

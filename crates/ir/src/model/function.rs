@@ -48,11 +48,28 @@ pub enum Definition {
     Declared,
     /// A body that passed the verifier when it was read.
     Defined(Body),
-    /// A `define` with a syntax or verifier error.
+    /// A function with a syntax or verifier error. If that is in its header, its signature is a
+    /// placeholder, and every function that uses it is broken too.
     Broken(Error),
 }
 
 impl Function {
+    /// A declaration with no attributes.
+    pub fn declared(signature: Arc<FunctionType>) -> Self {
+        let params = vec![Default::default(); signature.params.len()];
+        Self {
+            signature,
+            attributes: Attributes { params, ..Attributes::default() },
+            convention: CallingConvention::C,
+            intrinsic: None,
+            gc: None,
+            prefix: None,
+            prologue: None,
+            personality: None,
+            definition: Definition::Declared,
+        }
+    }
+
     pub fn body(&self) -> Option<&Body> {
         match &self.definition {
             Definition::Defined(body) => Some(body),

@@ -290,6 +290,10 @@ impl Intrinsic {
     /// The intrinsic that a function of this name is. The suffix that spells out types is ignored.
     pub fn from_name(name: &str) -> Option<Self> {
         let mut stem = name.strip_prefix("llvm.")?;
+        let renamed =
+            stem.strip_prefix("experimental.vector.reduce.v2.").map(|op| format!("vector.reduce.{op}"));
+        let graduated = |rest: &&str| GRADUATED.iter().any(|prefix| rest.starts_with(prefix));
+        stem = renamed.as_deref().or(stem.strip_prefix("experimental.").filter(graduated)).unwrap_or(stem);
         loop {
             if let Ok(intrinsic) = stem.parse() {
                 return Some(intrinsic);
@@ -301,6 +305,17 @@ impl Intrinsic {
         }
     }
 }
+
+/// Names that once started with `experimental.`.
+const GRADUATED: &[&str] = &[
+    "vector.reduce.",
+    "vector.insert",
+    "vector.extract",
+    "vector.reverse",
+    "vector.interleave2",
+    "vector.deinterleave2",
+    "stepvector",
+];
 
 /// Tells `v4i32` or `p0` from a word that makes the name another intrinsic's, such as `sat`.
 fn is_mangled_type(suffix: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The data that a module is made of.
 
 mod attribute;
+mod convention;
 mod effects;
 mod function;
 mod instruction;
@@ -13,6 +14,7 @@ mod types;
 mod value;
 
 pub use attribute::*;
+pub use convention::*;
 pub use effects::*;
 pub use function::*;
 pub use instruction::*;

@@ -190,12 +190,3 @@ pub enum TailCall {
     MustTail,
     NoTail,
 }
-
-/// A calling convention, by LLVM's number for it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct CallingConvention(pub u32);
-
-impl CallingConvention {
-    pub const C: Self = Self(0);
-    pub const FAST: Self = Self(8);
-}
