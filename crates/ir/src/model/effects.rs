@@ -58,7 +58,7 @@ pub struct MemoryEffects([Access; Location::VARIANTS.len()]);
 
 impl MemoryEffects {
     /// The same access to every location.
-    pub fn all(access: Access) -> Self {
+    pub const fn all(access: Access) -> Self {
         Self([access; _])
     }
 

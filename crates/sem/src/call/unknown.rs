@@ -1,0 +1,336 @@
+//! Calls of code that is known only by its attributes.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bezoar_ir::{
+    self as ir, Access, Atomic, Attribute, AttributeSet, CallingConvention, CaptureParts, GlobalId,
+    InlineAsm, Intrinsic, Location, MemoryEffects, Name, TailCall, Text, Type,
+};
+use bezoar_num::Domain;
+
+use super::{Returned, Site};
+use crate::exec::Result;
+use crate::frame::{Promise, may_keep, param_access};
+use crate::{Allocation, Contents, Doubt, Exec, Lane, Storage, Ub, Value, Write};
+
+/// Unknown code, named in a way that holds across modules.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Named(Name),
+    /// Whatever the last argument points to.
+    Indirect,
+    Asm(Arc<InlineAsm>),
+    /// The device behind a volatile access.
+    Volatile,
+    /// The other threads, at an atomic operation.
+    Atomic(Text, Atomic),
+    /// The part of an instruction that is up to the target.
+    Builtin(&'static str),
+}
+
+impl fmt::Display for Callee {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Named(name) => write!(f, "@{name}"),
+            Self::Indirect => f.write_str("an indirect call"),
+            Self::Asm(_) => f.write_str("inline assembly"),
+            Self::Volatile => f.write_str("a volatile access"),
+            Self::Atomic(..) => f.write_str("an atomic operation"),
+            Self::Builtin(name) => write!(f, "`{name}`"),
+        }
+    }
+}
+
+/// What two calls must share to be calls of the same code.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub callee: Callee,
+    /// The type of each argument, and any bytes that it passes by value.
+    pub params: Vec<(Type, Option<u64>)>,
+    pub result: Type,
+    pub convention: CallingConvention,
+    pub bundles: Vec<Text>,
+}
+
+/// What unknown code may do, besides what it does through its arguments.
+#[derive(Clone, Copy, Debug)]
+pub struct Effects {
+    pub memory: MemoryEffects,
+    /// Whether each call must be kept, and in order. Otherwise what it does follows from what it reads.
+    pub ordered: bool,
+    pub frees: bool,
+    pub unwinds: bool,
+    pub diverges: bool,
+    /// Whether it may have UB that nothing else accounts for.
+    pub undefined: bool,
+}
+
+impl Effects {
+    /// An event that only takes its place in the order.
+    pub(crate) const EVENT: Self = Self {
+        memory: MemoryEffects::all(Access::None),
+        ordered: true,
+        frees: false,
+        unwinds: false,
+        diverges: false,
+        undefined: false,
+    };
+}
+
+pub struct Argument<D: Domain> {
+    pub ty: Type,
+    pub value: Value<D>,
+    /// What the callee may do to the objects that it points to.
+    pub access: Access,
+    /// Whether the callee may keep it.
+    pub kept: bool,
+    /// Whether the callee may return it.
+    pub returned: bool,
+    /// The number of bytes that the callee gets a copy of, in place of the pointer.
+    pub copied: Option<u64>,
+}
+
+impl<D: Domain> Argument<D> {
+    /// An argument that the callee only looks at.
+    pub(crate) fn plain(ty: &Type, value: Value<D>) -> Self {
+        Self { ty: ty.clone(), value, access: Access::None, kept: false, returned: false, copied: None }
+    }
+
+    pub fn pointers(&self) -> impl Iterator<Item = &Lane<D>> + Clone {
+        self.value.iter().filter(|lane| lane.provenance.is_some())
+    }
+}
+
+pub struct Call<D: Domain> {
+    pub signature: Signature,
+    pub args: Vec<Argument<D>>,
+    pub effects: Effects,
+}
+
+impl<D: Domain> Call<D> {
+    /// What may be done to memory that any code can reach.
+    pub fn public_access(&self) -> Access {
+        self.effects.memory.get(Location::Other)
+    }
+
+    /// Whether the callee may do what passes `kind` to `object`, which any code can reach if `public`.
+    pub fn reaches(&self, d: &D, object: &D::Bits, public: D::Bool, kind: fn(Access) -> bool) -> D::Bool {
+        let given = self.args.iter().filter(|arg| kind(arg.access)).flat_map(Argument::pointers);
+        let given = d.any(given.map(|pointer| d.eq(&pointer.origin().object, object)));
+        d.or(given, d.and(public, d.truth(kind(self.public_access()))))
+    }
+
+    /// A bit for each thing that the attributes allow. A target may allow more than its source, not less.
+    pub fn permissions(&self) -> Vec<bool> {
+        let locations = [Location::Other, Location::InaccessibleMem].map(|at| self.effects.memory.get(at));
+        let accesses = locations.into_iter().flat_map(|access| [access.reads(), access.writes()]);
+        let pointers = self.args.iter().filter(|arg| arg.pointers().next().is_some());
+        let per_argument =
+            pointers.flat_map(|arg| [arg.access.reads(), arg.access.writes(), arg.kept, arg.returned]);
+        accesses.chain([self.effects.frees]).chain(per_argument).collect()
+    }
+}
+
+/// What unknown code did. If several conditions hold, the last one counts.
+pub struct Reply<D: Domain> {
+    pub value: Value<D>,
+    pub unwinds: D::Bool,
+    pub diverges: D::Bool,
+    pub undefined: D::Bool,
+}
+
+impl<D: Domain> Exec<'_, D> {
+    /// Makes an event that is part of an instruction, and gives its result.
+    pub(crate) fn event(
+        &mut self,
+        callee: Callee,
+        args: Vec<Argument<D>>,
+        result: &Type,
+        effects: Effects,
+    ) -> Result<Value<D>> {
+        let signature = signature(callee, &args, result);
+        Ok(self.perform(Call { signature, args, effects }, false)?.value)
+    }
+
+    fn perform(&mut self, call: Call<D>, must_return: bool) -> Result<Returned<D>> {
+        let reply = self.machine.call(call)?;
+        self.ub_if(reply.undefined, Ub::InCallee);
+        if must_return || self.frame.must_return() {
+            self.ub_if(reply.diverges, Ub::BrokenPromise("willreturn"));
+        } else {
+            self.machine.diverge_if(reply.diverges);
+        }
+        Ok(Returned { value: reply.value, unwinds: reply.unwinds })
+    }
+
+    pub(super) fn unknown_call(
+        &mut self,
+        site: &Site,
+        known: Option<GlobalId>,
+        pointer: Option<Lane<D>>,
+        values: &[Value<D>],
+    ) -> Result<Returned<D>> {
+        let (d, call) = (self.d, site.call);
+        let callee = match (&call.callee.value, known) {
+            (ir::Value::Asm(asm), _) => Callee::Asm(asm.clone()),
+            (_, Some(id)) => Callee::Named(self.program.module[id].name.clone()),
+            _ => Callee::Indirect,
+        };
+        if self.is_opaque(site, &callee) || known.is_some() && site.callee.is_none() {
+            self.doubt_if(d.truth(true), Doubt::Opaque(callee.to_string().into()));
+        }
+        let effects = self.effects(site);
+        let mut args: Vec<_> = values
+            .iter()
+            .enumerate()
+            .map(|(index, value)| self.argument(site, index, value, effects))
+            .collect();
+        self.check_arguments(site, &args, effects)?;
+        for operand in call.bundles.iter().flat_map(|bundle| &bundle.operands) {
+            args.push(Argument {
+                access: Access::Read,
+                ..Argument::plain(&operand.ty, self.operand(operand)?)
+            });
+        }
+        args.extend(pointer.map(|pointer| Argument::plain(&call.callee.ty, [pointer].into())));
+        let bundles = call.bundles.iter().map(|bundle| bundle.tag.clone()).collect();
+        let signature =
+            Signature { convention: call.convention, bundles, ..signature(callee, &args, site.ty()) };
+        let never_loops = site.has(&Attribute::MustProgress) && !effects.memory.anywhere().writes();
+        let mut returned =
+            self.perform(Call { signature, args, effects }, never_loops || site.has(&Attribute::WillReturn))?;
+        let passes = |index: &usize| site.param(*index).iter().any(|set| set.has(&Attribute::Returned));
+        if let Some(index) = (0..values.len()).find(passes).filter(|&index| call.args[index].ty == *site.ty())
+        {
+            returned.value = values[index].clone();
+        } else if site.result().iter().any(|set| set.has(&Attribute::NoAlias)) && site.ty().is_ptr() {
+            returned.value[0] = self.fresh_result(site, &returned.value[0]);
+        }
+        self.with_float_flags(site, returned)
+    }
+
+    /// Whether the callee has a meaning that the rules do not know.
+    fn is_opaque(&self, site: &Site, callee: &Callee) -> bool {
+        use Intrinsic as I;
+        match site.callee.and_then(|(_, function)| function.intrinsic) {
+            Some(intrinsic) => !matches!(intrinsic, I::Trap | I::UbsanTrap | I::DebugTrap | I::SideEffect),
+            None => {
+                matches!(callee, Callee::Asm(_))
+                    || self.library_name(site).is_some_and(super::allocator::is_standard)
+            }
+        }
+    }
+
+    fn effects(&self, site: &Site) -> Effects {
+        let sets = site.both(|attributes| &attributes.function);
+        let [at_call, mut declared] = sets.map(|set| set.memory().unwrap_or_default());
+        if !site.call.bundles.is_empty() {
+            declared = MemoryEffects::default();
+        }
+        let memory = at_call.intersect(declared);
+        let writes = memory.with(Location::ArgMem, Access::None).anywhere().writes();
+        // A body may freeze, so two runs of it on the same inputs need not agree.
+        let has_body =
+            site.callee.is_some_and(|(_, function)| !matches!(function.definition, ir::Definition::Declared));
+        let volatile = matches!(&site.call.callee.value, ir::Value::Asm(asm) if asm.side_effects);
+        let ordered = writes || has_body || volatile || site.has(&Attribute::Convergent);
+        let frees = writes && !site.has(&Attribute::NoFree);
+        // Other attributes make these outcomes UB, so that a target may drop them.
+        let fallible = ordered || !site.has(&Attribute::Speculatable);
+        Effects {
+            memory,
+            ordered,
+            frees,
+            unwinds: fallible,
+            diverges: fallible,
+            undefined: fallible && !ordered,
+        }
+    }
+
+    fn argument(&self, site: &Site, index: usize, value: &Value<D>, effects: Effects) -> Argument<D> {
+        let sets = site.param(index);
+        let plain = Argument::plain(&site.call.args[index].ty, value.clone());
+        if let Some(ty) = sets.iter().find_map(|set| set.byval()) {
+            return Argument { copied: Some(self.program.alloc_size(ty)), ..plain };
+        }
+        let may_return = |set: &&AttributeSet| {
+            set.captures().is_none_or(|c| c.returned.intersects(CaptureParts::PROVENANCE))
+        };
+        // Code that cannot write or unwind has nowhere to keep a pointer.
+        let can_keep = effects.memory.anywhere().writes() || !site.has(&Attribute::NoUnwind);
+        Argument {
+            access: sets.iter().fold(effects.memory.get(Location::ArgMem), |access, set| {
+                access.intersect(param_access(set))
+            }),
+            kept: can_keep && sets.iter().all(|set| may_keep(set)),
+            returned: sets.iter().all(may_return),
+            ..plain
+        }
+    }
+
+    fn check_arguments(&mut self, site: &Site, args: &[Argument<D>], effects: Effects) -> Result<()> {
+        let d = self.d;
+        let tail = matches!(site.call.tail, Some(TailCall::Tail | TailCall::MustTail));
+        let pointers = args.iter().filter(|arg| arg.access != Access::None).flat_map(Argument::pointers);
+        for pointer in pointers.clone().filter(|_| tail) {
+            let on_stack = d.any(self.frame.stack.iter().map(|slot| d.eq(slot, &pointer.origin().object)));
+            self.doubt_if(on_stack, Doubt::Promise("tail"));
+        }
+        let exceeds = |promise: &Promise| match promise {
+            Promise::Memory { effects: promised, .. } => {
+                let used = if pointers.clone().next().is_some() {
+                    effects.memory
+                } else {
+                    effects.memory.with(Location::ArgMem, Access::None)
+                };
+                used.intersect(*promised) != used
+            }
+            _ => false,
+        };
+        self.doubt_if(d.truth(self.frame.promises.iter().any(exceeds)), Doubt::Promise("memory"));
+        // What the callee initializes is dead, if it has no other way to read it.
+        let only_way = !effects.memory.get(Location::Other).reads() && pointers.count() == 1;
+        for (index, arg) in args.iter().enumerate().filter(|(_, arg)| arg.access.writes()) {
+            for attribute in site.param(index).into_iter().flatten() {
+                let Attribute::Initializes(ranges) = attribute else { continue };
+                if !only_way || !site.has(&Attribute::NoUnwind) {
+                    self.doubt_if(d.truth(true), Doubt::Promise("initializes"));
+                    continue;
+                }
+                let pointer = self.well_defined(&arg.value[0], crate::Use::Address);
+                for &(low, high) in ranges {
+                    let place = self.plain_place(&pointer)?.offset(d, low as u64);
+                    let fill = Write::Fill {
+                        size: self.size(high.abs_diff(low)),
+                        contents: Contents::Uninitialized,
+                    };
+                    self.machine.write(self.guard, &place, fill)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A `noalias` result: null, or an object that nothing else can reach.
+    fn fresh_result(&mut self, site: &Site, result: &Lane<D>) -> Lane<D> {
+        let d = self.d;
+        let (address, _) = self.machine.pin(&result.bits);
+        let align = site.result().iter().filter_map(|set| set.align()).max().unwrap_or(1);
+        let (fails, maker) = (d.is_zero(&address), site.instruction.result);
+        let fresh =
+            self.machine.allocate(Allocation { storage: Storage::Heap, size: None, align, fails, maker });
+        fresh.with_bits(d.resize(&fresh.bits, d.width(&address))).or_poison(d, result.poison)
+    }
+}
+
+fn signature<D: Domain>(callee: Callee, args: &[Argument<D>], result: &Type) -> Signature {
+    let params = args.iter().map(|arg| (arg.ty.clone(), arg.copied)).collect();
+    Signature {
+        callee,
+        params,
+        result: result.clone(),
+        convention: CallingConvention::C,
+        bundles: Vec::new(),
+    }
+}

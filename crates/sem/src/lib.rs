@@ -1,0 +1,33 @@
+//! The meaning of LLVM IR, under any [`Rules`].
+//!
+//! Each instruction's rule is a method of [`Exec`], written over a [`bezoar_num::Domain`]. A
+//! [`Machine`] supplies what differs between an interpreter and a prover: control flow, storage, and
+//! the source of choices.
+
+mod attribute;
+mod call;
+mod cast;
+mod cause;
+mod constant;
+mod control;
+mod exec;
+mod float;
+mod frame;
+mod integer;
+mod intrinsic;
+mod machine;
+mod memory;
+mod program;
+mod rules;
+mod value;
+mod vector;
+
+pub use call::{Argument, Call, Callee, Effects, Reply, Returned, Signature};
+pub use cause::{Doubt, PoisonCause, Ub, Unsupported, Use};
+pub use exec::{Exec, Next, Step};
+pub use frame::{Frame, unchecked_promises};
+pub use machine::{Choice, Machine};
+pub use memory::{Allocation, Contents, Mark, Object, Place, Storage, Symbol, Write};
+pub use program::Program;
+pub use rules::{BranchRule, FastMathRule, OverflowRule, Rules, SelectRule, UndefRule};
+pub use value::{Lane, Provenance, Shape, Value};

@@ -1,0 +1,84 @@
+//! What the rules need from whoever runs them.
+
+use bezoar_ir::{GlobalId, ValueId};
+use bezoar_num::Domain;
+
+use crate::{
+    Allocation, Call, Doubt, Frame, Lane, Object, Place, PoisonCause, Provenance, Reply, Returned, Symbol,
+    Ub, Unsupported, Value, Write,
+};
+
+/// What a nondeterministic choice is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Choice {
+    /// The value that `freeze` gives for poison.
+    Freeze,
+    /// The way that a branch on poison goes.
+    Branch,
+    /// Whether an allocation or a weak `cmpxchg` fails.
+    Failure,
+    /// A result that the LangRef leaves open, such as the sign of a NaN.
+    Open,
+}
+
+/// Storage and choices for the rules.
+///
+/// A value that depends on undef stands for a set. The rules compute on one member of each operand's
+/// set, and the machine sees to it that what they compute stands for the set of all such results. A
+/// condition that depends on undef holds if it does for some member.
+pub trait Machine<D: Domain> {
+    fn local(&self, id: ValueId) -> Value<D>;
+
+    /// Any value. Those of different `lane`s are independent; others are so only after [`Self::separate`].
+    fn undef(&mut self, width: u32, lane: u32) -> D::Bits;
+    /// Makes each of `uses` pick its member independently of the others.
+    fn separate(&mut self, uses: &mut [Value<D>]);
+    /// Picks one member for good.
+    fn settle(&mut self, value: &Value<D>) -> Value<D>;
+    /// Some member, and whether there is another.
+    fn pin(&mut self, bits: &D::Bits) -> (D::Bits, D::Bool);
+    /// Any value, chosen each time that an instruction computes on a member of each of `given`.
+    fn choose(&mut self, choice: Choice, width: u32, given: &[&D::Bits]) -> D::Bits;
+
+    fn ub_if(&mut self, condition: D::Bool, ub: Ub);
+    /// Notes that the instruction at hand makes poison under `condition`.
+    fn poisons_if(&mut self, condition: D::Bool, cause: PoisonCause);
+    fn doubt_if(&mut self, condition: D::Bool, doubt: Doubt);
+    /// Under `condition`, the instruction at hand never finishes.
+    fn diverge_if(&mut self, condition: D::Bool);
+
+    /// A number that this has not given before, counting from 0.
+    fn fresh_tag(&mut self) -> u32;
+    fn symbol(&mut self, symbol: Symbol) -> Result<Lane<D>, Unsupported>;
+    /// The function that a pointer plainly is.
+    fn function_at(&self, pointer: &Lane<D>) -> Option<GlobalId>;
+    fn allocate(&mut self, allocation: Allocation<D>) -> Lane<D>;
+    /// The number that the next allocation gets, in the order of [`Object::birth`].
+    fn allocations(&self) -> u32;
+    fn object(&mut self, id: &D::Bits) -> Object<D>;
+    fn is_alive(&mut self, id: &D::Bits) -> D::Bool;
+    fn set_alive(&mut self, when: D::Bool, id: &D::Bits, alive: bool);
+    /// Notes that the address of `pointer` shows in an integer or in the result of a comparison.
+    fn observe_address(&mut self, pointer: &Lane<D>);
+    /// Lets unknown code and integers reach what `pointer` points to.
+    fn expose(&mut self, pointer: &Lane<D>);
+    /// The provenance of a pointer made from an integer.
+    fn resolve(&mut self, address: &D::Bits) -> Provenance<D>;
+
+    /// Notes an access, to find those whose [`crate::Mark`]s conflict.
+    fn touch(&mut self, when: D::Bool, place: &Place<D>, size: &D::Bits, writes: bool);
+    /// The `size` bytes at `place`, the first least significant. They are poison if any is. A `pointer`
+    /// has the provenance of its first byte.
+    fn read(&mut self, place: &Place<D>, size: u64, pointer: bool) -> Result<Lane<D>, Unsupported>;
+    fn write(&mut self, when: D::Bool, place: &Place<D>, write: Write<D>) -> Result<(), Unsupported>;
+
+    /// Runs the body of `function`, or declines to.
+    fn enter(
+        &mut self,
+        function: GlobalId,
+        args: &[Value<D>],
+        caller: &Frame<D>,
+    ) -> Result<Option<Returned<D>>, Unsupported>;
+    /// Lets unknown code do all that `call` allows it.
+    fn call(&mut self, call: Call<D>) -> Result<Reply<D>, Unsupported>;
+}
