@@ -8,6 +8,7 @@ mod layout;
 pub mod limits;
 mod model;
 mod parse;
+mod print;
 mod source;
 mod verify;
 
@@ -16,5 +17,6 @@ pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 pub use layout::{DataLayout, PointerLayout, StructLayout};
 pub use model::*;
 pub use parse::parse;
+pub use print::Printer;
 pub use source::{Error, Position, Source, Span};
 pub use verify::verify;

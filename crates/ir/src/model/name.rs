@@ -82,3 +82,8 @@ where
         items.try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { separator }))
     })
 }
+
+/// The keywords of a set of flags whose constants are named after them.
+pub(crate) fn keywords(flags: &impl bitflags::Flags) -> Vec<String> {
+    flags.iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect()
+}

@@ -4,7 +4,7 @@ use std::fmt;
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{Text, separated};
+use crate::{Text, keywords};
 
 bitflags::bitflags! {
     /// The flags of an operation. Each constant is named after its keyword.
@@ -44,9 +44,9 @@ impl fmt::Display for Flags {
         if rest.contains(Self::INBOUNDS) {
             rest -= Self::NUSW;
         }
-        let mut words: Vec<_> = rest.iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect();
+        let mut words = keywords(&rest);
         words.extend(fast.then(|| "fast".to_owned()));
-        separated(&words, " ").fmt(f)
+        f.write_str(&words.join(" "))
     }
 }
 
