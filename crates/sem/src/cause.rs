@@ -93,6 +93,9 @@ pub enum Doubt {
     Promise(&'static str),
     #[error("the meaning of `!{0}`")]
     Metadata(Text),
+    /// Something that is up to the implementation, and modelled as any function. It hinders no proof.
+    #[error("{0}")]
+    Implementation(&'static str),
 }
 
 /// Something that has no meaning here.

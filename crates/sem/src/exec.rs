@@ -212,9 +212,10 @@ impl<'a, D: Domain> Exec<'a, D> {
 
     fn doubt_unknown_metadata(&mut self, instruction: &Instruction) {
         use MetadataKind as K;
-        for (kind, _) in instruction.metadata.iter() {
+        for (kind, node) in instruction.metadata.iter() {
             match kind {
                 K::Other(name) if is_hint(name) => {}
+                K::FpMath => self.doubt_accuracy(*node),
                 K::Other(_)
                 | K::InvariantGroup
                 | K::NoAliasAddrSpace

@@ -25,6 +25,7 @@ mod vector;
 pub use call::{Argument, Call, Callee, Effects, Reply, Returned, Signature};
 pub use cause::{Doubt, PoisonCause, Ub, Unsupported, Use};
 pub use exec::{Exec, Next, Step};
+pub use float::{Arithmetic, Library, Operation, allows_same_environments};
 pub use frame::{Frame, unchecked_promises};
 pub use machine::{Choice, Machine};
 pub use memory::{Allocation, Contents, Mark, Object, Place, Storage, Symbol, Write};

@@ -1,11 +1,11 @@
 //! What the rules need from whoever runs them.
 
 use bezoar_ir::{GlobalId, ValueId};
-use bezoar_num::Domain;
+use bezoar_num::{Domain, Format};
 
 use crate::{
-    Allocation, Call, Doubt, Frame, Lane, Object, Place, PoisonCause, Provenance, Reply, Returned, Symbol,
-    Ub, Unsupported, Value, Write,
+    Allocation, Arithmetic, Call, Doubt, Frame, Lane, Library, Object, Place, PoisonCause, Provenance, Reply,
+    Returned, Symbol, Ub, Unsupported, Value, Write,
 };
 
 /// What a nondeterministic choice is for.
@@ -17,7 +17,11 @@ pub enum Choice {
     Branch,
     /// Whether an allocation or a weak `cmpxchg` fails.
     Failure,
-    /// A result that the LangRef leaves open, such as the sign of a NaN.
+    /// The bits that a NaN result should have, as far as the LangRef allows them.
+    Nan,
+    /// Whether `nsz` flips the sign of a zero.
+    ZeroSign,
+    /// Any other result that the LangRef leaves open.
     Open,
 }
 
@@ -39,6 +43,19 @@ pub trait Machine<D: Domain> {
     fn pin(&mut self, bits: &D::Bits) -> (D::Bits, D::Bool);
     /// Any value, chosen each time that an instruction computes on a member of each of `given`.
     fn choose(&mut self, choice: Choice, width: u32, given: &[&D::Bits]) -> D::Bits;
+
+    /// What the implementation's version of `function` gives. It is the same wherever the operands are.
+    fn library(&mut self, d: &D, function: Library, format: Format, operands: &[D::Bits]) -> D::Bits {
+        if let Some(known) = operands.iter().map(|operand| d.known(operand)).collect::<Option<Vec<_>>>() {
+            return d.constant(&function.on_host(format, &known));
+        }
+        self.doubt_if(d.truth(true), Doubt::Opaque(format!("{function:?}").to_lowercase().into()));
+        self.choose(Choice::Open, format.width(), &operands.iter().collect::<Vec<_>>())
+    }
+    /// Passes on the `result` of float arithmetic, in a form that may record how it was computed.
+    fn computed(&mut self, _: Arithmetic<D>, result: Lane<D>) -> Lane<D> {
+        result
+    }
 
     fn ub_if(&mut self, condition: D::Bool, ub: Ub);
     /// Notes that the instruction at hand makes poison under `condition`.
