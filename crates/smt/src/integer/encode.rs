@@ -3,19 +3,22 @@
 use std::time::Instant;
 
 use bezoar_num::{BinaryOp, Relation};
-use num_bigint::BigInt;
-use num_traits::{One, Signed};
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
+use num_traits::Signed;
 use rustc_hash::FxHashMap;
 
-use super::polynomial::{Interval, Polynomial, Value};
+use super::polynomial::{Interval, Polynomial, Value, from_bits, power_of_two};
 use super::system::System;
 use crate::bit::Wire;
 use crate::term::{Cone, Op};
 use crate::{GaveUp, Term, Terms};
 
-/// A residue with more summands, or a wider range, is forgotten.
+/// A residue with more summands, a wider range or a higher degree is forgotten.
 const MAX_SUMMANDS: usize = 200;
-const MAX_BITS: u64 = 2100;
+const MAX_BITS: usize = 2100;
+const MAX_DEGREE: usize = 6;
+const MAX_SIZE: usize = 60_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Reading {
@@ -25,8 +28,8 @@ enum Reading {
 
 impl Reading {
     fn range(self, width: u32) -> Interval {
-        let least = if self == Self::Signed { -(BigInt::one() << (width - 1)) } else { BigInt::ZERO };
-        Interval::new(least.clone(), least + (BigInt::one() << width) - 1)
+        let least = if self == Self::Signed { -power_of_two(width - 1) } else { IBig::ZERO };
+        Interval::new(least.clone(), least + power_of_two(width) - 1)
     }
 }
 
@@ -73,9 +76,12 @@ impl<'t> Encoder<'t> {
         // In this order, no translation recurses far.
         for entry in &cone.entries {
             GaveUp::check(deadline)?;
+            if this.system.size > MAX_SIZE {
+                return Err(GaveUp::TooLarge);
+            }
             match entry.width {
                 1 => drop(this.truth(entry.term)),
-                width if u64::from(width) > MAX_BITS / 2 => return Err(GaveUp::TooLarge),
+                width if width as usize > MAX_BITS / 2 => return Err(GaveUp::TooLarge),
                 _ => drop(this.residue(entry.term)),
             }
         }
@@ -148,6 +154,9 @@ impl<'t> Encoder<'t> {
             Relation::Ult | Relation::Slt => return self.system.less(&a, &b),
             Relation::UAddOverflows | Relation::SAddOverflows => &a + &b,
             Relation::SSubOverflows => &a - &b,
+            _ if a.polynomial.summands().len() * b.polynomial.summands().len() > MAX_SUMMANDS => {
+                return self.system.gates.input();
+            }
             Relation::UMulOverflows | Relation::SMulOverflows => self.system.multiply(&a, &b),
         };
         let range = reading.range(self.terms.width_of(self.terms.child(term, 0)));
@@ -156,8 +165,9 @@ impl<'t> Encoder<'t> {
 
     fn residue(&mut self, term: Term) -> Value {
         let is_modest = |value: &Value| {
-            value.polynomial.summands().len() <= MAX_SUMMANDS
-                && value.range.min.bits().max(value.range.max.bits()) <= MAX_BITS
+            value.polynomial.summands().iter().all(|(monomial, _)| monomial.len() <= MAX_DEGREE)
+                && value.polynomial.summands().len() <= MAX_SUMMANDS
+                && value.range.min.bit_len().max(value.range.max.bit_len()) <= MAX_BITS
         };
         self.shared(Shared::Residue(term), |this| {
             this.translate(term).filter(is_modest).unwrap_or_else(|| this.opaque(term))
@@ -169,7 +179,7 @@ impl<'t> Encoder<'t> {
         let (min, max) = self.terms.unsigned_bounds(term);
         let range = match self.reading {
             Reading::Signed if min.is_negative() != max.is_negative() => self.reading.range(min.width()),
-            _ => Interval::new(min.to_unsigned().into_owned(), max.to_unsigned().into_owned()),
+            _ => Interval::new(from_bits(&min.zext(min.width() + 1)), from_bits(&max.zext(max.width() + 1))),
         };
         self.system.define(range, |_, _| Wire::TRUE)
     }
@@ -177,11 +187,11 @@ impl<'t> Encoder<'t> {
     fn translate(&mut self, term: Term) -> Option<Value> {
         let (terms, args) = (self.terms, self.terms.children(term));
         Some(match terms.op(term) {
-            Op::Constant => Value::constant(terms.value(term)?.to_signed()),
+            Op::Constant => Value::constant(from_bits(&terms.value(term)?)),
             Op::Not => &Value::constant(-1) - &self.residue(args[0]),
             Op::Extract(low) => {
                 let whole = self.residue(args[0]);
-                self.system.floor(&whole, &(BigInt::one() << low))
+                self.system.floor(&whole, &power_of_two(low))
             }
             _ if terms.width_of(term) == 1 => {
                 let holds = self.truth(term);
@@ -246,7 +256,7 @@ impl<'t> Encoder<'t> {
         let count = self.read(Reading::Unsigned, amount);
         let in_range = self.system.less(&count, &Value::constant(width));
         let power = self.shared(Shared::Power(amount), |this| {
-            this.system.define(Interval::new(0, BigInt::one() << (width - 1)), |system, power| {
+            this.system.define(Interval::new(0, power_of_two(width - 1)), |system, power| {
                 let (grows, vanishes) = (system.less(&count, power), system.at_most(power, &zero));
                 system.gates.mux(in_range, grows, vanishes)
             })

@@ -4,23 +4,23 @@
 //! multiplication by a modular inverse. Floating point only guides the choice: the directions are
 //! exact, and any integer directions are sound to branch on.
 
-use num_bigint::BigInt;
-use num_traits::{FromPrimitive, One, ToPrimitive, Zero};
+use dashu_int::IBig;
+use num_traits::FromPrimitive;
 
 use super::simplex::Budget;
 
 /// A linear form, and the length of the interval that it lies in.
-pub(super) struct Slab<'a> {
-    pub(super) form: &'a [BigInt],
-    pub(super) thickness: BigInt,
+pub(super) struct Slab {
+    pub(super) form: Vec<IBig>,
+    pub(super) thickness: IBig,
 }
 
 struct Reduction {
     weights: Vec<f64>,
     /// For each basis vector, the value of every form at it.
-    basis: Vec<Vec<BigInt>>,
+    basis: Vec<Vec<IBig>>,
     /// For each basis vector, the form that gives a point's coordinate along it.
-    coordinates: Vec<Vec<BigInt>>,
+    coordinates: Vec<Vec<IBig>>,
     /// The weighted basis vectors reduced so far, made orthogonal.
     orthogonal: Vec<Vec<f64>>,
 }
@@ -31,10 +31,9 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// Forms that are all integers exactly where the `count` unknowns are, thinnest first. The slabs must
 /// bound every unknown.
-pub(super) fn thin_directions(slabs: &[Slab], count: usize, budget: &mut Budget) -> Option<Vec<Vec<BigInt>>> {
-    let weight = |slab: &Slab| 1.0 / (slab.thickness.to_f64().unwrap_or(f64::INFINITY) + 1e-4);
-    let unit =
-        |index| (0..count).map(|other| if other == index { BigInt::one() } else { BigInt::zero() }).collect();
+pub(super) fn thin_directions(slabs: &[Slab], count: usize, budget: &mut Budget) -> Option<Vec<Vec<IBig>>> {
+    let weight = |slab: &Slab| 1.0 / (slab.thickness.to_f64().value() + 1e-4);
+    let unit = |index| (0..count).map(|other| if other == index { IBig::ONE } else { IBig::ZERO }).collect();
     let mut reduction = Reduction {
         weights: slabs.iter().map(weight).collect(),
         basis: (0..count).map(|index| slabs.iter().map(|slab| slab.form[index].clone()).collect()).collect(),
@@ -73,7 +72,7 @@ impl Reduction {
             for earlier in (0..index).rev().filter(|_| length < 0.5 * before) {
                 let axis = &self.orthogonal[earlier];
                 let times = (dot(&vector, axis) / dot(axis, axis)).round();
-                if let Some(exact) = BigInt::from_f64(times).filter(|exact| !exact.is_zero()) {
+                if let Some(exact) = IBig::from_f64(times).filter(|exact| !exact.is_zero()) {
                     vector.iter_mut().zip(self.weighted(earlier)).for_each(|(x, y)| *x -= times * y);
                     add_multiple(&mut self.basis, index, &-&exact, earlier);
                     add_multiple(&mut self.coordinates, earlier, &exact, index);
@@ -95,12 +94,12 @@ impl Reduction {
         self.basis[index]
             .iter()
             .zip(&self.weights)
-            .map(|(value, weight)| value.to_f64().unwrap_or(0.0) * weight)
+            .map(|(value, weight)| value.to_f64().value() * weight)
             .collect()
     }
 }
 
-fn add_multiple(vectors: &mut [Vec<BigInt>], target: usize, times: &BigInt, source: usize) {
+fn add_multiple(vectors: &mut [Vec<IBig>], target: usize, times: &IBig, source: usize) {
     let [target, source] = vectors.get_disjoint_mut([target, source]).expect("the vectors differ");
     target.iter_mut().zip(source).filter(|(_, y)| !y.is_zero()).for_each(|(x, y)| *x += times * &*y);
 }

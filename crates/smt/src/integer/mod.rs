@@ -1,5 +1,5 @@
 //! Bit-vector arithmetic as arithmetic on integers, for what defeats reasoning on bits: products,
-//! quotients and long sums.
+//! quotients, long sums and chains of comparisons.
 //!
 //! The goal becomes a Boolean combination of polynomial inequalities. SAT proposes a set of them, and
 //! an exact procedure refutes it or finds a point. The translation may forget facts, which preserves
@@ -7,6 +7,7 @@
 
 mod encode;
 mod lattice;
+mod linear;
 mod polynomial;
 mod simplex;
 mod system;
@@ -15,27 +16,33 @@ mod theory;
 use std::time::Instant;
 
 use bezoar_num::{Bits, Relation};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bit::{Gate, Sat, Solution, Wire};
-use crate::solve::Outcome;
+use crate::solve::{Outcome, congruence};
 use crate::term::{Cone, Op};
 use crate::{GaveUp, Model, Term, Terms};
 use encode::Encoder;
-use polynomial::{Point, Polynomial};
+use polynomial::{Point, to_bits};
 use simplex::{Budget, Feasibility};
+use theory::Theory;
 
-const MAX_TERMS: usize = 1500;
+const MAX_TERMS: usize = 5000;
 /// After so many points that evaluation rejects, the translation is taken to have forgotten too much.
-const MAX_FALSE_POINTS: u32 = 6;
+const MAX_FALSE_POINTS: u32 = 4;
 
 pub(crate) struct Arithmetic<'t> {
     terms: &'t Terms,
     deadline: Instant,
     goal: Vec<Term>,
+    /// The applications and float operations.
+    uninterpreted: Vec<Term>,
+    /// The goal and the lemmas, with the wire of each.
+    facts: FxHashSet<Term>,
     wires: Vec<Wire>,
     encoder: Encoder<'t>,
     sat: Sat,
+    theory: Theory,
     /// While there are none, every set of inequalities that SAT must avoid has been refuted.
     false_points: u32,
     splits_on_cofactors: bool,
@@ -49,29 +56,34 @@ impl<'t> Arithmetic<'t> {
         if cone.len() > MAX_TERMS || !cone.entries.iter().any(|entry| is_arithmetic(entry.op)) {
             return Ok(None);
         }
-        let (mut encoder, goal) = (Encoder::new(terms, cone, deadline)?, cone.root_terms());
-        let wires: Vec<Wire> = goal.iter().map(|&conjunct| encoder.truth(conjunct)).collect();
+        let uninterpreted =
+            cone.entries.iter().filter(|entry| matches!(entry.op, Op::Apply(_) | Op::Float(_)));
         let mut this = Self {
             terms,
             deadline,
-            goal,
-            wires,
-            encoder,
+            goal: cone.root_terms(),
+            uninterpreted: uninterpreted.map(|entry| entry.term).collect(),
+            facts: FxHashSet::default(),
+            wires: Vec::new(),
+            encoder: Encoder::new(terms, cone, deadline)?,
             sat: Sat::default(),
+            theory: Theory::default(),
             false_points: 0,
             splits_on_cofactors: false,
         };
-        this.assert_all()?;
+        this.assert(&cone.root_terms())?;
         Ok(Some(this))
     }
 
-    fn assert_all(&mut self) -> Result<(), GaveUp> {
+    /// Adds facts, along with all that the system has come to need.
+    fn assert(&mut self, facts: &[Term]) -> Result<(), GaveUp> {
+        let old = self.wires.len();
+        self.wires.extend(
+            facts.iter().filter(|&&fact| self.facts.insert(fact)).map(|&fact| self.encoder.truth(fact)),
+        );
         let system = &mut self.encoder.system;
-        self.wires
-            .iter()
-            .copied()
-            .chain(system.axioms())
-            .try_for_each(|wire| self.sat.assert(&system.gates, wire, self.deadline))
+        let mut wires = self.wires[old..].iter().copied().chain(system.take_axioms());
+        wires.try_for_each(|wire| self.sat.assert(&system.gates, wire, self.deadline))
     }
 
     /// Works for about `steps` operations on coefficients.
@@ -83,67 +95,89 @@ impl<'t> Arithmetic<'t> {
                 Outcome::Unsat if self.false_points > 0 => return Err(GaveUp::TooLarge),
                 other => return Ok(other.and_then(|_| None)),
             };
-            let (literals, inequalities) = self.needed_inequalities(&solution);
-            let to_avoid = match theory::check(&self.encoder.system, &inequalities, budget) {
+            let literals = self.needed_literals(&solution);
+            match self.theory.check(&self.encoder.system, &literals, budget) {
                 None => return Ok(Outcome::Open),
-                Some(Feasibility::Refuted(reasons)) => reasons.select(&literals),
-                Some(Feasibility::Point(point)) => match self.model(&solution, &point) {
-                    Some(model) => return Ok(Outcome::Sat(model)),
-                    None if !self.splits_on_cofactors => {
-                        self.splits_on_cofactors = true;
-                        self.encoder.system.split_on_cofactors();
-                        self.assert_all()?;
-                        continue;
+                Some(Feasibility::Refuted(reasons)) => {
+                    self.sat.forbid(&self.encoder.system.gates, &reasons, self.deadline)?
+                }
+                Some(Feasibility::Point(point)) => {
+                    match Model::satisfying(self.terms, &self.goal, |term| {
+                        self.value(&solution, &point, term)
+                    }) {
+                        Some(model) => return Ok(Outcome::Sat(model)),
+                        None => self.reject(&solution, &point, &literals)?,
                     }
-                    None if self.false_points == MAX_FALSE_POINTS => return Err(GaveUp::TooLarge),
-                    None => {
-                        self.false_points += 1;
-                        literals
-                    }
-                },
-            };
-            self.sat.forbid(&self.encoder.system.gates, &to_avoid, self.deadline)?;
+                }
+            }
         }
     }
 
-    fn model(&self, solution: &Solution, point: &Point) -> Option<Model> {
-        Model::satisfying(self.terms, &self.goal, |term| match self.terms.width_of(term) {
-            1 => Some(Bits::from_bool(solution.holds(self.encoder.known_truth(term)?))),
-            width => Some(Bits::from_signed(width, &self.encoder.known_residue(term)?.evaluate(point))),
-        })
+    /// Keeps a false point from coming back: by congruence, by finer cases, or as a last resort by
+    /// forbidding its literals, after which only a model can still be found.
+    fn reject(&mut self, solution: &Solution, point: &Point, literals: &[Wire]) -> Result<(), GaveUp> {
+        let (value, mut firsts) = (|term| self.value(solution, point, term), FxHashMap::default());
+        let violated = |&term: &Term| {
+            let operands: Vec<_> = self.terms.children(term).into_iter().map(value).collect();
+            let first = *firsts.entry((self.terms.op(term), operands)).or_insert(term);
+            (value(first) != value(term)).then(|| congruence(self.terms, first, term))
+        };
+        let lemmas: Vec<Term> = self
+            .uninterpreted
+            .iter()
+            .filter_map(violated)
+            .filter(|lemma| !self.facts.contains(lemma))
+            .collect();
+        if !lemmas.is_empty() {
+            return self.assert(&lemmas);
+        }
+        if !std::mem::replace(&mut self.splits_on_cofactors, true) && !self.encoder.system.factors.is_empty()
+        {
+            self.encoder.system.split_on_cofactors();
+            return self.assert(&[]);
+        }
+        self.false_points += 1;
+
+        match self.false_points {
+            MAX_FALSE_POINTS => Err(GaveUp::TooLarge),
+            _ => self.sat.forbid(&self.encoder.system.gates, literals, self.deadline),
+        }
     }
 
-    /// Enough of the solution's literals to make the goal true and define their unknowns, each with
-    /// a polynomial that it says is not negative.
-    fn needed_inequalities(&self, solution: &Solution) -> (Vec<Wire>, Vec<Polynomial>) {
+    fn value(&self, solution: &Solution, point: &Point, term: Term) -> Option<Bits> {
+        match self.terms.width_of(term) {
+            1 => Some(Bits::from_bool(solution.holds(self.encoder.known_truth(term)?))),
+            width => Some(to_bits(width, &self.encoder.known_residue(term)?.evaluate(point))),
+        }
+    }
+
+    /// Enough of the solution's inequalities to make the facts true and to define their unknowns.
+    fn needed_literals(&self, solution: &Solution) -> Vec<Wire> {
         let system = &self.encoder.system;
-        let (mut stack, mut seen) = (self.wires.clone(), FxHashSet::default());
-        let (mut literals, mut inequalities) = (Vec::new(), Vec::new());
+        let (mut stack, mut seen, mut literals) =
+            (self.wires.clone(), vec![false; system.gates.len()], Vec::new());
+        let mut unknowns = FxHashSet::default();
         while let Some(wire) = stack.pop() {
-            if !seen.insert(wire.gate()) {
+            if std::mem::replace(&mut seen[wire.gate()], true) {
                 continue;
             }
-            let holds = solution.holds(Wire::of_gate(wire.gate()));
+            let literal = wire.negated_if(!solution.holds(wire));
             match system.gates.get(wire.gate()) {
-                Gate::And(inputs) if !holds => {
-                    stack.extend(
-                        inputs
-                            .iter()
-                            .filter(|&&input| !solution.holds(input))
-                            .min_by_key(|input| !seen.contains(&input.gate())),
-                    );
+                Gate::And(inputs) if literal.is_negated() => {
+                    let failing = inputs.into_iter().filter(|&input| !solution.holds(input));
+                    stack.extend(failing.min_by_key(|input| !seen[input.gate()]));
                 }
                 Gate::Mux([condition, then, otherwise]) => {
                     stack.extend([condition, if solution.holds(condition) { then } else { otherwise }]);
                 }
                 gate => stack.extend(gate.inputs()),
             }
-            if let Some(atom) = system.atom(wire) {
-                stack.extend(atom.unknowns().flat_map(|unknown| system.companions(unknown)));
-                literals.push(Wire::of_gate(wire.gate()).negated_if(!holds));
-                inequalities.push(if holds { atom.clone() } else { atom.complement() });
+            if let Some((form, _)) = system.atom(wire) {
+                let new = form.unknowns().filter(|&unknown| unknowns.insert(unknown));
+                stack.extend(new.flat_map(|unknown| system.companions(unknown)));
+                literals.push(literal);
             }
         }
-        (literals, inequalities)
+        literals
     }
 }

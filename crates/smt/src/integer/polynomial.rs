@@ -1,13 +1,17 @@
 //! Polynomials and intervals over the integers.
 
-use std::collections::BTreeMap;
 use std::ops::{Add, Mul, Sub};
 
-use num_bigint::BigInt;
+use bezoar_num::{Bits, UnaryOp};
+use dashu_int::IBig;
+use dashu_int::ops::UnsignedAbs;
+use num_bigint::BigUint;
 use num_integer::Integer;
-use num_traits::{One, Signed, Zero};
+use num_traits::Signed;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
+
+use super::simplex::Side;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Unknown(pub(super) u32);
@@ -16,11 +20,24 @@ pub(super) struct Unknown(pub(super) u32);
 pub(super) type Monomial = SmallVec<[Unknown; 4]>;
 
 /// A value for each monomial, which need not be the product of its unknowns' values. The rest are 0.
-pub(super) type Point = FxHashMap<Monomial, BigInt>;
+pub(super) type Point = FxHashMap<Monomial, IBig>;
 
 /// Sorted monomials, each with a coefficient other than zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Polynomial(Vec<(Monomial, BigInt)>);
+pub(super) struct Polynomial(Vec<(Monomial, IBig)>);
+
+pub(super) fn power_of_two(exponent: u32) -> IBig {
+    IBig::ONE << exponent as usize
+}
+
+pub(super) fn from_bits(value: &Bits) -> IBig {
+    value.to_i64().map_or_else(|| IBig::from_le_bytes(&value.to_signed().to_signed_bytes_le()), IBig::from)
+}
+
+pub(super) fn to_bits(width: u32, value: &IBig) -> Bits {
+    let magnitude = Bits::from_unsigned(width, BigUint::from_bytes_le(&value.unsigned_abs().to_le_bytes()));
+    if value.is_negative() { magnitude.unary(UnaryOp::Neg) } else { magnitude }
+}
 
 pub(super) fn product(a: &Monomial, b: &Monomial) -> Monomial {
     let mut product: Monomial = a.iter().chain(b).copied().collect();
@@ -29,24 +46,21 @@ pub(super) fn product(a: &Monomial, b: &Monomial) -> Monomial {
 }
 
 impl Polynomial {
-    pub(super) fn constant(value: impl Into<BigInt>) -> Self {
+    pub(super) fn constant(value: impl Into<IBig>) -> Self {
         Self::from_iter([(Monomial::new(), value.into())])
     }
 
     pub(super) fn unknown(unknown: Unknown) -> Self {
-        Self(vec![(smallvec![unknown], BigInt::one())])
+        Self(vec![(smallvec![unknown], IBig::ONE)])
     }
 
     /// The summands other than the constant.
-    pub(super) fn summands(&self) -> &[(Monomial, BigInt)] {
+    pub(super) fn summands(&self) -> &[(Monomial, IBig)] {
         &self.0[usize::from(self.0.first().is_some_and(|(monomial, _)| monomial.is_empty()))..]
     }
 
-    pub(super) fn offset(&self) -> BigInt {
-        self.0
-            .first()
-            .filter(|(monomial, _)| monomial.is_empty())
-            .map_or_else(BigInt::zero, |(_, value)| value.clone())
+    pub(super) fn offset(&self) -> IBig {
+        self.coefficient(&Monomial::new())
     }
 
     pub(super) fn is_constant(&self) -> bool {
@@ -57,23 +71,24 @@ impl Polynomial {
         self.0.iter().flat_map(|(monomial, _)| monomial.iter().copied())
     }
 
-    /// `-self - 1`, which is negative exactly where `self` is not.
-    pub(super) fn complement(&self) -> Self {
-        &Self::constant(-1) - self
+    pub(super) fn coefficient(&self, monomial: &Monomial) -> IBig {
+        self.0
+            .binary_search_by(|(other, _)| other.cmp(monomial))
+            .map_or(IBig::ZERO, |index| self.0[index].1.clone())
     }
 
-    pub(super) fn evaluate(&self, point: &Point) -> BigInt {
+    pub(super) fn evaluate(&self, point: &Point) -> IBig {
         let values = self
             .summands()
             .iter()
             .filter_map(|(monomial, coefficient)| Some(point.get(monomial)? * coefficient));
-        values.fold(self.offset(), BigInt::add)
+        values.fold(self.offset(), IBig::add)
     }
 
     /// The quotient by `factor`, if that is one monomial. What it does not divide is left out.
     pub(super) fn cofactor(&self, factor: &Self) -> Option<Self> {
         let [(divisor, _)] = &factor.0[..] else { return None };
-        let divide = |(monomial, coefficient): &(Monomial, BigInt)| {
+        let divide = |(monomial, coefficient): &(Monomial, IBig)| {
             let mut rest = monomial.clone();
             for unknown in divisor {
                 rest.remove(rest.binary_search(unknown).ok()?);
@@ -84,8 +99,8 @@ impl Polynomial {
     }
 
     /// The polynomial with constants in place of some unknowns.
-    pub(super) fn substituted<'a>(&self, mut value: impl FnMut(Unknown) -> Option<&'a BigInt>) -> Self {
-        let summand = |(monomial, coefficient): &(Monomial, BigInt)| {
+    pub(super) fn substituted<'a>(&self, mut value: impl FnMut(Unknown) -> Option<&'a IBig>) -> Self {
+        let summand = |(monomial, coefficient): &(Monomial, IBig)| {
             let (mut rest, mut coefficient) = (monomial.clone(), coefficient.clone());
             rest.retain(|unknown| value(*unknown).map(|value| coefficient *= value).is_none());
             (rest, coefficient)
@@ -95,32 +110,26 @@ impl Polynomial {
 
     /// Restates `self >= 0` as a bound on a form that has no constant, no common factor and a
     /// positive first coefficient. The form is zero for a constant.
-    pub(super) fn as_bound(&self) -> (Self, Bound) {
-        let smallest = self.summands().iter().map(|(_, coefficient)| coefficient).min_by_key(|c| c.bits());
-        let reduce =
-            |gcd: BigInt, (_, c): &(_, BigInt)| if gcd.is_one() { gcd } else { (c % &gcd).gcd(&gcd) };
-        let gcd = self.summands().iter().fold(smallest.map_or_else(BigInt::one, BigInt::abs), reduce);
-        let limit = self.offset().div_floor(&gcd);
-        let is_upper = self.summands().first().is_some_and(|(_, coefficient)| coefficient.is_negative());
-        let divisor = if is_upper { -gcd } else { gcd };
+    pub(super) fn as_bound(&self) -> (Self, Side, IBig) {
+        let Some((_, first)) = self.summands().first() else {
+            return (Self::default(), Side::Low, -self.offset());
+        };
+        let reduce = |gcd: IBig, (_, c): &(_, IBig)| if gcd.is_one() { gcd } else { gcd.gcd(c) };
+        let gcd = self.summands().iter().fold(first.abs(), reduce);
+        let (limit, divisor) = (self.offset().div_floor(&gcd), gcd * first.signum());
         let form =
             Self(self.summands().iter().map(|(monomial, c)| (monomial.clone(), c / &divisor)).collect());
-        (form, if is_upper { Bound::AtMost(limit) } else { Bound::AtLeast(-limit) })
+        if first.is_negative() { (form, Side::High, limit) } else { (form, Side::Low, -limit) }
     }
 }
 
-pub(super) enum Bound {
-    AtLeast(BigInt),
-    AtMost(BigInt),
-}
-
-impl FromIterator<(Monomial, BigInt)> for Polynomial {
-    fn from_iter<I: IntoIterator<Item = (Monomial, BigInt)>>(summands: I) -> Self {
-        let mut sum = BTreeMap::<Monomial, BigInt>::new();
-        summands
-            .into_iter()
-            .for_each(|(monomial, coefficient)| *sum.entry(monomial).or_default() += coefficient);
-        Self(sum.into_iter().filter(|(_, coefficient)| !coefficient.is_zero()).collect())
+impl FromIterator<(Monomial, IBig)> for Polynomial {
+    fn from_iter<I: IntoIterator<Item = (Monomial, IBig)>>(summands: I) -> Self {
+        let mut sum = Vec::from_iter(summands);
+        sum.sort_by(|a, b| a.0.cmp(&b.0));
+        sum.dedup_by(|next, kept| (next.0 == kept.0).then(|| kept.1 += &next.1).is_some());
+        sum.retain(|(_, coefficient)| !coefficient.is_zero());
+        Self(sum)
     }
 }
 
@@ -151,12 +160,12 @@ impl Mul for &Polynomial {
 /// The integers from `min` to `max`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Interval {
-    pub(super) min: BigInt,
-    pub(super) max: BigInt,
+    pub(super) min: IBig,
+    pub(super) max: IBig,
 }
 
 impl Interval {
-    pub(super) fn new(min: impl Into<BigInt>, max: impl Into<BigInt>) -> Self {
+    pub(super) fn new(min: impl Into<IBig>, max: impl Into<IBig>) -> Self {
         Self { min: min.into(), max: max.into() }
     }
 
@@ -185,13 +194,13 @@ pub(super) struct Value {
 }
 
 impl Value {
-    pub(super) fn constant(value: impl Into<BigInt>) -> Self {
+    pub(super) fn constant(value: impl Into<IBig>) -> Self {
         let value = value.into();
         Self { polynomial: Polynomial::constant(value.clone()), range: Interval::new(value.clone(), value) }
     }
 
     pub(super) fn power_of_two(exponent: u32) -> Self {
-        Self::constant(BigInt::one() << exponent)
+        Self::constant(power_of_two(exponent))
     }
 
     pub(super) fn within(self, range: &Interval) -> Self {

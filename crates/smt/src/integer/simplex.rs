@@ -1,37 +1,23 @@
-//! Integer linear feasibility, by an exact simplex method with branching.
+//! Integer linear feasibility, by an exact, sparse and incremental simplex method with branching.
 
-use std::ops::BitOr;
 use std::time::Instant;
 
-use num_bigint::BigInt;
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
 use num_integer::Integer;
-use num_traits::{One, Signed, Zero};
+use num_traits::Signed;
+use smallvec::SmallVec;
 
-/// A set of the given inequalities, by index. The last bit stands for all the later ones too.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Reasons(u128);
+use crate::bit::Wire;
 
-impl Reasons {
-    pub(super) fn of(index: usize) -> Self {
-        Self(1 << index.min(u128::BITS as usize - 1))
-    }
+/// The literals that something follows from. One may be listed twice.
+pub(super) type Reasons = SmallVec<[Wire; 4]>;
 
-    pub(super) fn select<T: Copy>(self, items: &[T]) -> Vec<T> {
-        items
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| self.0 & Self::of(index).0 != 0)
-            .map(|(_, &item)| item)
-            .collect()
-    }
-}
-
-impl BitOr for Reasons {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
+pub(super) fn union(a: &Reasons, b: &Reasons) -> Reasons {
+    let mut both: Reasons = a.iter().chain(b).copied().collect();
+    both.sort_unstable();
+    both.dedup();
+    both
 }
 
 pub(super) enum Feasibility<P> {
@@ -52,173 +38,261 @@ impl Budget {
     }
 }
 
-/// A bound, and the inequalities that it follows from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Low,
+    High,
+}
+
+impl Side {
+    pub(super) const BOTH: [Self; 2] = [Self::Low, Self::High];
+
+    pub(super) fn opposite(self) -> Self {
+        if self == Self::Low { Self::High } else { Self::Low }
+    }
+
+    /// Whether `value` is past a limit on this side.
+    fn excludes(self, limit: &IBig, value: &IBig) -> bool {
+        if self == Self::Low { value < limit } else { value > limit }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Limit {
-    pub(super) value: BigInt,
+    pub(super) value: IBig,
     pub(super) reasons: Reasons,
 }
 
-/// The lower and the upper limit.
-pub(super) type Limits = [Option<Limit>; 2];
-
-#[derive(Clone, Copy)]
-enum Place {
-    Row(usize),
-    Column(usize),
+/// `denominator` times the row's variable is a sum of multiples of free variables.
+#[derive(Clone, Default)]
+struct Row {
+    variable: usize,
+    /// Sorted, without zeros.
+    entries: Vec<(usize, IBig)>,
+    /// One bit for each entry's variable, modulo 128, to rule out most lookups.
+    signature: u128,
+    denominator: IBig,
 }
 
-/// A tableau over integers: each row's variable is the row times the columns' variables, divided by
-/// `denominator`. Every entry is a determinant of the original rows, so pivoting divides exactly.
-#[derive(Clone)]
+#[derive(Clone, Default)]
+struct Variable {
+    limits: [Option<Limit>; 2],
+    /// A variable without a row is free: its value is a whole number within its limits.
+    row: Option<usize>,
+    /// The value, times the row's denominator.
+    numerator: IBig,
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Simplex {
-    limits: Vec<Limits>,
-    places: Vec<Place>,
-    rows: Vec<(usize, Vec<BigInt>)>,
-    /// A column's variable has a whole value within its limits.
-    columns: Vec<(usize, BigInt)>,
-    denominator: BigInt,
+    variables: Vec<Variable>,
+    rows: Vec<Row>,
+}
+
+impl Row {
+    fn position(&self, variable: usize) -> Option<usize> {
+        (self.signature >> (variable % 128) & 1 == 1).then_some(())?;
+        self.entries.binary_search_by_key(&variable, |(variable, _)| *variable).ok()
+    }
+
+    /// Replaces the variable of `other`, if this row has it, by what `other` says it is.
+    fn eliminate(&mut self, other: &Self) -> bool {
+        let Some(position) = self.position(other.variable) else { return false };
+        let (_, factor) = self.entries.remove(position);
+        if !other.denominator.is_one() {
+            self.entries.iter_mut().for_each(|(_, entry)| *entry *= &other.denominator);
+            self.denominator *= &other.denominator;
+        }
+        for (variable, entry) in &other.entries {
+            match self.entries.binary_search_by_key(variable, |(variable, _)| *variable) {
+                Ok(index) => self.entries[index].1 += &factor * entry,
+                Err(index) => self.entries.insert(index, (*variable, &factor * entry)),
+            }
+        }
+        self.normalize();
+        true
+    }
+
+    fn normalize(&mut self) {
+        self.entries.retain(|(_, entry)| !entry.is_zero());
+        self.signature = self.entries.iter().fold(0, |all, (variable, _)| all | 1 << (variable % 128));
+        let reduce = |gcd: IBig, (_, entry): &(_, IBig)| if gcd.is_one() { gcd } else { gcd.gcd(entry) };
+        let gcd = self.entries.iter().fold(self.denominator.abs(), reduce) * self.denominator.signum();
+        if !gcd.is_one() {
+            self.entries.iter_mut().for_each(|(_, entry)| *entry /= &gcd);
+            self.denominator /= gcd;
+        }
+    }
+
+    fn numerator(&self, variables: &[Variable]) -> IBig {
+        self.entries.iter().map(|(variable, entry)| entry * &variables[*variable].numerator).sum()
+    }
 }
 
 impl Simplex {
-    /// A tableau whose first variables have these limits, which must not cross.
-    pub(super) fn new(limits: Vec<Limits>) -> Self {
-        let start = |[low, high]: &Limits| {
-            let value = low.iter().fold(BigInt::zero(), |value, low| value.max(low.value.clone()));
-            high.iter().fold(value, |value, high| value.min(high.value.clone()))
+    pub(super) fn add_variable(&mut self) -> usize {
+        self.variables.push(Variable::default());
+        self.variables.len() - 1
+    }
+
+    /// Adds a variable for a sum of multiples of distinct others.
+    pub(super) fn add_sum(&mut self, mut entries: Vec<(usize, IBig)>) -> usize {
+        entries.sort_unstable_by_key(|(variable, _)| *variable);
+        let defined: Vec<usize> =
+            entries.iter().filter_map(|(variable, _)| self.variables[*variable].row).collect();
+        let mut row = Row { variable: self.variables.len(), entries, signature: 0, denominator: IBig::ONE };
+        row.normalize();
+        for other in defined {
+            row.eliminate(&self.rows[other]);
+        }
+        let numerator = row.numerator(&self.variables);
+        self.variables.push(Variable { limits: [None, None], row: Some(self.rows.len()), numerator });
+        self.rows.push(row);
+        self.variables.len() - 1
+    }
+
+    pub(super) fn limit(&self, variable: usize, side: Side) -> Option<&Limit> {
+        self.variables[variable].limits[side as usize].as_ref()
+    }
+
+    /// Sets a limit that does not cross the opposite one, and returns the old one.
+    pub(super) fn replace_limit(
+        &mut self,
+        variable: usize,
+        side: Side,
+        limit: Option<Limit>,
+    ) -> Option<Limit> {
+        let Variable { row, numerator, .. } = &self.variables[variable];
+        if let (None, Some(limit)) = (row, &limit)
+            && side.excludes(&limit.value, numerator)
+        {
+            self.shift(variable, &limit.value - numerator);
+        }
+        std::mem::replace(&mut self.variables[variable].limits[side as usize], limit)
+    }
+
+    /// Sets a limit if it is tighter than the present one, or says why it is impossible.
+    pub(super) fn tighten(&mut self, variable: usize, side: Side, limit: Limit) -> Result<(), Reasons> {
+        if let Some(other) = self.limit(variable, side.opposite())
+            && side.excludes(&limit.value, &other.value)
+        {
+            return Err(union(&limit.reasons, &other.reasons));
+        }
+        if self.limit(variable, side).is_none_or(|old| side.excludes(&limit.value, &old.value)) {
+            self.replace_limit(variable, side, Some(limit));
+        }
+        Ok(())
+    }
+
+    fn shift(&mut self, free: usize, by: IBig) {
+        for row in &self.rows {
+            if let Some(position) = row.position(free) {
+                self.variables[row.variable].numerator += &row.entries[position].1 * &by;
+            }
+        }
+        self.variables[free].numerator += by;
+    }
+
+    /// The value rounded down, and whether it is whole or else nearer to the next number.
+    fn rounded(&self, variable: usize) -> (IBig, Option<bool>) {
+        let Variable { row, numerator, .. } = &self.variables[variable];
+        let Some(Row { denominator, .. }) = row.map(|row| &self.rows[row]) else {
+            return (numerator.clone(), None);
         };
-        let (places, columns) =
-            ((0..limits.len()).map(Place::Column).collect(), limits.iter().map(start).enumerate().collect());
-        Self { limits, places, rows: Vec::new(), columns, denominator: BigInt::one() }
+        let (floor, excess) = numerator.div_mod_floor(denominator);
+        (floor, (!excess.is_zero()).then(|| 2 * excess > *denominator))
     }
 
-    /// Adds a variable for a sum of multiples of the first ones.
-    pub(super) fn add(&mut self, coefficients: &[BigInt], limits: Limits) -> usize {
-        let mut row = vec![BigInt::zero(); self.columns.len()];
-        for (coefficient, place) in coefficients.iter().zip(&self.places).filter(|(c, _)| !c.is_zero()) {
-            match *place {
-                Place::Column(column) => row[column] += coefficient * &self.denominator,
-                Place::Row(other) => {
-                    row.iter_mut().zip(&self.rows[other].1).for_each(|(entry, x)| *entry += coefficient * x)
-                }
-            }
-        }
-        self.places.push(Place::Row(self.rows.len()));
-        self.rows.push((self.limits.len(), row));
-        self.limits.push(limits);
-        self.limits.len() - 1
+    pub(super) fn value(&self, variable: usize) -> IBig {
+        self.rounded(variable).0
     }
 
-    /// The variable's value, times the denominator.
-    fn numerator(&self, variable: usize) -> BigInt {
-        match self.places[variable] {
-            Place::Column(column) => &self.columns[column].1 * &self.denominator,
-            Place::Row(row) => {
-                let pairs = self.rows[row].1.iter().zip(&self.columns);
-                pairs
-                    .filter(|(entry, (_, value))| !entry.is_zero() && !value.is_zero())
-                    .map(|(entry, (_, value))| entry * value)
-                    .sum()
-            }
-        }
-    }
-
-    /// The first variable that is past a limit: its row, and which limit.
-    fn violation(&self) -> Option<(usize, usize)> {
-        self.places.iter().zip(&self.limits).enumerate().find_map(|(variable, (place, limits))| {
-            let (&Place::Row(row), [Some(_), _] | [_, Some(_)]) = (place, limits) else { return None };
-            let value = self.numerator(variable);
-            let scaled = |side: usize| limits[side].as_ref().map(|limit| &limit.value * &self.denominator);
-            let is_low = scaled(0).is_some_and(|low| value < low);
-            (is_low || scaled(1).is_some_and(|high| value > high)).then_some((row, usize::from(!is_low)))
+    /// The row of the first variable that is past a limit, and which limit.
+    fn violation(&self) -> Option<(usize, Side)> {
+        self.variables.iter().find_map(|Variable { limits, row, numerator }| {
+            let denominator = &self.rows[(*row)?].denominator;
+            let is_violated = |&side: &Side| match &limits[side as usize] {
+                Some(limit) if denominator.is_one() => side.excludes(&limit.value, numerator),
+                Some(limit) => side.excludes(&(&limit.value * denominator), numerator),
+                None => false,
+            };
+            row.zip(Side::BOTH.into_iter().find(is_violated))
         })
     }
 
     /// Finds a rational point. Bland's rule of taking the first candidates rules out cycles.
     fn relax(&mut self, budget: &mut Budget) -> Option<Feasibility<()>> {
         while let Some((row, side)) = self.violation() {
-            budget.spend(
-                self.rows.len() * (4 + self.columns.len() / 2) * (1 + self.denominator.bits() as usize / 512),
-            )?;
-            let (variable, entries) = &self.rows[row];
-            let Limit { value: target, mut reasons } = self.limits[*variable][side].clone()?;
-            let mut entering: Option<(usize, usize)> = None;
-            for (column, (entry, (other, value))) in
-                entries.iter().zip(&self.columns).enumerate().filter(|(_, (entry, _))| !entry.is_zero())
-            {
-                match &self.limits[*other][usize::from(entry.is_positive() == (side == 0))] {
-                    Some(limit) if limit.value == *value => reasons = reasons | limit.reasons,
-                    _ => entering = entering.into_iter().chain([(*other, column)]).min(),
-                }
-            }
-            match entering {
-                Some((_, column)) => self.pivot(row, column, target),
-                None => return Some(Feasibility::Refuted(reasons)),
-            }
+            let Limit { value: target, mut reasons } = self.limit(self.rows[row].variable, side)?.clone();
+            let can_help = |(variable, entry): &(usize, IBig)| {
+                let toward = if entry.is_positive() { side.opposite() } else { side };
+                let blocking = self
+                    .limit(*variable, toward)
+                    .filter(|limit| limit.value == self.variables[*variable].numerator);
+                blocking.inspect(|limit| reasons.extend_from_slice(&limit.reasons)).is_none()
+            };
+            let Some(position) = self.rows[row].entries.iter().position(can_help) else {
+                return Some(Feasibility::Refuted(reasons));
+            };
+            let work = self.pivot(row, position, target, budget)?;
+            budget.spend(work + self.rows.len() / 8)?;
         }
         Some(Feasibility::Point(()))
     }
 
-    /// Swaps a row's variable, which takes `value`, with a column's.
-    fn pivot(&mut self, row: usize, column: usize, value: BigInt) {
-        let (leaving, mut solved) = std::mem::take(&mut self.rows[row]);
-        let pivot = std::mem::replace(&mut solved[column], -&self.denominator);
-        if pivot.is_positive() {
-            solved.iter_mut().for_each(|entry| *entry = -std::mem::take(entry));
-        }
-        let denominator = pivot.abs();
-        let same_scale = denominator == self.denominator;
-        for (_, entries) in self.rows.iter_mut().filter(|(_, entries)| !entries.is_empty()) {
-            let factor = std::mem::take(&mut entries[column]);
-            for (entry, other) in entries.iter_mut().zip(&solved) {
-                if !factor.is_zero() && !other.is_zero() {
-                    *entry = (&*entry * &denominator + &factor * other) / &self.denominator;
-                } else if !same_scale && !entry.is_zero() {
-                    *entry = &*entry * &denominator / &self.denominator;
+    /// Frees a row's variable at `value`, and solves the row for the entry at `position`. Returns
+    /// roughly how much work that was. Only the deadline stops it halfway, and nothing runs after that.
+    fn pivot(&mut self, index: usize, position: usize, value: IBig, budget: &mut Budget) -> Option<usize> {
+        let Row { variable: leaving, mut entries, denominator, .. } = std::mem::take(&mut self.rows[index]);
+        let (entering, coefficient) = std::mem::replace(&mut entries[position], (leaving, -denominator));
+        entries.sort_by_key(|(variable, _)| *variable);
+        let mut solved = Row { variable: entering, entries, signature: 0, denominator: -coefficient };
+        solved.normalize();
+        (self.variables[leaving].row, self.variables[leaving].numerator) = (None, value);
+        (self.variables[entering].row, self.variables[entering].numerator) =
+            (Some(index), solved.numerator(&self.variables));
+        let mut work = solved.entries.len();
+        for row in &mut self.rows {
+            if row.eliminate(&solved) {
+                self.variables[row.variable].numerator = row.numerator(&self.variables);
+                work += row.entries.len() * (1 + row.denominator.bit_len() / 128).pow(2);
+                if work > 10_000 {
+                    budget.spend(0)?;
                 }
             }
         }
-        let (entering, _) = std::mem::replace(&mut self.columns[column], (leaving, value));
-        (self.rows[row], self.denominator) = ((entering, solved), denominator);
-        (self.places[entering], self.places[leaving]) = (Place::Row(row), Place::Column(column));
+        self.rows[index] = solved;
+        Some(work)
     }
 
-    /// Finds a point at which the `whole` variables are integers, branching on the first that is not,
-    /// and returns the first variables' values. It gives up after `branches` branches.
+    /// Moves to a point at which the `whole` variables are integers, branching on the first that is
+    /// not. It gives up after `branches` branches.
     pub(super) fn solve(
         &mut self,
         whole: &[usize],
         branches: &mut u32,
         budget: &mut Budget,
-    ) -> Option<Feasibility<Vec<BigInt>>> {
-        if let Feasibility::Refuted(reasons) = self.relax(budget)? {
-            return Some(Feasibility::Refuted(reasons));
+    ) -> Option<Feasibility<()>> {
+        if let refuted @ Feasibility::Refuted(_) = self.relax(budget)? {
+            return Some(refuted);
         }
-        let split = |variable: usize| self.numerator(variable).div_mod_floor(&self.denominator);
-        let Some((variable, (floor, excess))) =
-            whole.iter().map(|&v| (v, split(v))).find(|(_, (_, excess))| !excess.is_zero())
-        else {
-            return Some(Feasibility::Point(
-                (0..self.columns.len()).map(|variable| split(variable).0).collect(),
-            ));
+        let fraction = |&variable: &usize| {
+            let (floor, is_nearer_next) = self.rounded(variable);
+            Some((variable, floor, is_nearer_next?))
+        };
+        let Some((variable, floor, is_nearer_next)) = whole.iter().find_map(fraction) else {
+            return Some(Feasibility::Point(()));
         };
         *branches = branches.checked_sub(1)?;
-        let mut sides = [(1, floor.clone()), (0, floor + 1)];
-        if 2 * excess > self.denominator {
-            sides.reverse();
-        }
-        let mut reasons = Reasons::default();
+        let mut sides = [(Side::High, floor.clone()), (Side::Low, floor + 1)];
+        sides.rotate_left(is_nearer_next.into());
+        let mut reasons = Reasons::new();
         for (side, value) in sides {
-            if let Place::Column(column) = self.places[variable] {
-                let now = &mut self.columns[column].1;
-                *now =
-                    if side == 0 { value.clone().max(now.clone()) } else { value.clone().min(now.clone()) };
-            }
-            let outer = self.limits[variable][side].replace(Limit { value, reasons: Reasons::default() });
+            let outer = self.replace_limit(variable, side, Some(Limit { value, reasons: Reasons::new() }));
             let result = self.solve(whole, branches, budget);
-            self.limits[variable][side] = outer;
+            self.replace_limit(variable, side, outer);
             match result? {
-                Feasibility::Refuted(more) => reasons = reasons | more,
+                Feasibility::Refuted(more) => reasons = union(&reasons, &more),
                 point => return Some(point),
             }
         }

@@ -1,11 +1,13 @@
 //! Integer unknowns with their definitions, and Boolean combinations of inequalities over them.
 
-use num_bigint::BigInt;
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
 use num_integer::Integer;
-use num_traits::{One, Signed};
-use rustc_hash::FxHashMap;
+use num_traits::Signed;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::polynomial::{Bound, Interval, Monomial, Polynomial, Unknown, Value};
+use super::polynomial::{Interval, Monomial, Polynomial, Unknown, Value, power_of_two};
+use super::simplex::Side;
 use crate::bit::{Gates, Wire};
 
 struct Definition {
@@ -15,7 +17,7 @@ struct Definition {
     /// Inequalities to decide along with any that mentions the unknown: the signs of factors.
     signs: Vec<Wire>,
     /// The dividend and the constant divisor, if the unknown is their rounded-down quotient.
-    quotient_of: Option<(Value, BigInt)>,
+    quotient_of: Option<(Value, IBig)>,
 }
 
 #[derive(Default)]
@@ -23,17 +25,22 @@ pub(super) struct System {
     pub(super) gates: Gates,
     definitions: Vec<Definition>,
     /// For each form, the inputs that stand for its lower bounds.
-    bounds: FxHashMap<Polynomial, Vec<(BigInt, Wire)>>,
-    /// For each such input, the polynomial that it says is not negative.
-    atoms: FxHashMap<usize, Polynomial>,
-    quotients: FxHashMap<(Polynomial, BigInt), Value>,
+    bounds: FxHashMap<Polynomial, Vec<(IBig, Wire)>>,
+    /// For each such input, by its gate: the form and the bound.
+    atoms: Vec<Option<(Polynomial, IBig)>>,
+    /// How many unknowns the atoms mention, counting repeats.
+    pub(super) size: usize,
+    /// What holds always, and has not been handed out.
+    axioms: Vec<Wire>,
+    quotients: FxHashMap<(Polynomial, IBig), Value>,
     /// The forms that something has been multiplied by.
     pub(super) factors: Vec<Polynomial>,
+    multiplied: FxHashSet<Polynomial>,
 }
 
 impl System {
-    pub(super) fn atom(&self, wire: Wire) -> Option<&Polynomial> {
-        self.atoms.get(&wire.gate())
+    pub(super) fn atom(&self, wire: Wire) -> Option<&(Polynomial, IBig)> {
+        self.atoms.get(wire.gate())?.as_ref()
     }
 
     pub(super) fn companions(&self, unknown: Unknown) -> impl Iterator<Item = Wire> {
@@ -54,29 +61,16 @@ impl System {
         ranges.fold(Interval::new(0, 0), |sum, range| Interval::new(sum.min + range.min, sum.max + range.max))
     }
 
-    /// The definitions, and the order among the bounds of each form. Where there are products, whether
-    /// a value wraps becomes a case, so that the wrap drops out of them.
-    pub(super) fn axioms(&mut self) -> Vec<Wire> {
-        let is_nonlinear = !self.factors.is_empty();
-        for index in (0..self.definitions.len()).filter(|_| is_nonlinear) {
-            let Definition { range, quotient_of, .. } = &self.definitions[index];
-            if quotient_of.is_some() && range.min.bits().max(range.max.bits()) <= 1 {
-                self.add_signs(&Polynomial::unknown(Unknown(index as u32)));
-            }
-        }
-        let mut axioms: Vec<Wire> = self.definitions.iter().map(|definition| definition.axiom).collect();
-        for bounds in self.bounds.values() {
-            axioms.extend(bounds.windows(2).map(|pair| self.gates.or(pair[0].1, !pair[1].1)));
-        }
-        axioms
+    /// The new definitions, and the order among the bounds of each form.
+    pub(super) fn take_axioms(&mut self) -> Vec<Wire> {
+        std::mem::take(&mut self.axioms)
     }
 
     /// Makes a case of the sign of `a - b` wherever there is `a * f - b * f`.
     pub(super) fn split_on_cofactors(&mut self) {
-        let cofactors = self
-            .atoms
-            .values()
-            .flat_map(|atom| self.factors.iter().filter_map(|factor| atom.cofactor(factor)));
+        const MAX_PAIRS: usize = 10_000;
+        let forms = self.bounds.keys().take(MAX_PAIRS / self.factors.len().max(1));
+        let cofactors = forms.flat_map(|form| self.factors.iter().filter_map(|factor| form.cofactor(factor)));
         for cofactor in cofactors.filter(|cofactor| cofactor.summands().len() > 1).collect::<Vec<_>>() {
             self.add_signs(&cofactor);
         }
@@ -88,6 +82,7 @@ impl System {
         let value = Value { polynomial: Polynomial::unknown(Unknown(index as u32)), range: range.clone() };
         self.definitions.push(Definition { range, axiom: Wire::TRUE, signs: Vec::new(), quotient_of: None });
         self.definitions[index].axiom = axiom(self, &value);
+        self.axioms.push(self.definitions[index].axiom);
         value
     }
 
@@ -96,8 +91,8 @@ impl System {
             return Wire::constant(!polynomial.offset().is_negative());
         }
         let (form, limit, negate) = match polynomial.as_bound() {
-            (form, Bound::AtLeast(limit)) => (form, limit, false),
-            (form, Bound::AtMost(limit)) => (form, limit + 1, true),
+            (form, Side::Low, limit) => (form, limit, false),
+            (form, Side::High, limit) => (form, limit + 1, true),
         };
         let range = self.range_of(&form);
         if limit <= range.min || limit > range.max {
@@ -106,7 +101,11 @@ impl System {
         let bounds = self.bounds.entry(form.clone()).or_default();
         let index = bounds.binary_search_by(|(other, _)| other.cmp(&limit)).unwrap_or_else(|index| {
             let wire = self.gates.input();
-            self.atoms.insert(wire.gate(), &form - &Polynomial::constant(limit.clone()));
+            self.atoms.resize(wire.gate(), None);
+            self.size += form.unknowns().count();
+            self.atoms.push(Some((form, limit.clone())));
+            self.axioms.extend(bounds[..index].last().map(|&(_, lower)| self.gates.or(lower, !wire)));
+            self.axioms.extend(bounds.get(index).map(|&(_, higher)| self.gates.or(wire, !higher)));
             bounds.insert(index, (limit, wire));
             index
         });
@@ -162,15 +161,14 @@ impl System {
     }
 
     fn add_factor(&mut self, factor: &Polynomial) {
-        self.add_signs(factor);
-        let (form, _) = factor.as_bound();
-        if !self.factors.contains(&form) {
-            self.factors.push(form);
+        if self.multiplied.insert(factor.clone()) {
+            self.add_signs(factor);
+            self.factors.push(factor.as_bound().0);
         }
     }
 
     /// The quotient by a positive constant, rounded down.
-    pub(super) fn floor(&mut self, dividend: &Value, divisor: &BigInt) -> Value {
+    pub(super) fn floor(&mut self, dividend: &Value, divisor: &IBig) -> Value {
         let range =
             Interval::new(dividend.range.min.div_floor(divisor), dividend.range.max.div_floor(divisor));
         if range.min == range.max {
@@ -200,13 +198,17 @@ impl System {
         let quotient = self
             .define(range, |system, q| system.between(&Value::constant(0), &(dividend - &(q * &by)), &by));
         self.definitions[index].quotient_of = Some((dividend.clone(), divisor.clone()));
+        if quotient.range.min.bit_len().max(quotient.range.max.bit_len()) <= 1 {
+            // Whether a value wraps is a case for SAT, which keeps huge coefficients out of the way.
+            self.add_signs(&quotient.polynomial);
+        }
         self.quotients.insert(key, quotient.clone());
         quotient
     }
 
     /// The value that is congruent to `a` modulo `2^width`, from `least` up.
-    pub(super) fn wrap(&mut self, a: &Value, width: u32, least: BigInt) -> Value {
-        let modulus = BigInt::one() << width;
+    pub(super) fn wrap(&mut self, a: &Value, width: u32, least: IBig) -> Value {
+        let modulus = power_of_two(width);
         let turns = self.floor(&(a - &Value::constant(least.clone())), &modulus);
         (a - &(&turns * &Value::power_of_two(width)))
             .within(&Interval::new(least.clone(), least + modulus - 1))

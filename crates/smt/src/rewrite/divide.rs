@@ -9,6 +9,7 @@ impl Terms {
     pub(crate) fn divide(&self, op: BinaryOp, a: Term, b: Term) -> Term {
         self.divide_by_constant(op, a, b)
             .or_else(|| self.divide_trivially(op, a, b))
+            .or_else(|| self.divide_by_power(op, a, b))
             .or_else(|| self.divide_naturals(op, a, b))
             .or_else(|| self.divide_narrowly(op, a, b))
             .or_else(|| self.map_constant_arms(b, |arm| self.binary(op, &a, &arm)))
@@ -58,6 +59,19 @@ impl Terms {
         } else {
             (!is_quotient && self.op(a) == Op::Binary(op) && self.child(a, 1) == b).then_some(a)
         }
+    }
+
+    /// An unsigned division by `2^k << s` is a shift or a mask.
+    fn divide_by_power(&self, op: BinaryOp, a: Term, b: Term) -> Option<Term> {
+        (matches!(op, UDiv | URem) && self.op(b) == Op::Binary(BinaryOp::Shl)).then_some(())?;
+        let (power, width) =
+            (self.value(self.child(b, 0)).filter(|power| power.count_ones() == 1)?, self.width_of(a));
+        if op == URem {
+            return Some(self.bit_and(&a, &self.sub(&b, &self.int(width, 1))));
+        }
+        let quotient =
+            self.lshr(&self.lshr(&a, &self.int(width, power.trailing_zeros().into())), &self.child(b, 1));
+        Some(self.choose(self.is_zero(&b), self.ones(width), quotient))
     }
 
     /// Without negative operands, signed division is unsigned.

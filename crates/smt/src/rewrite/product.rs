@@ -17,7 +17,10 @@ impl Terms {
         }
         let either_way =
             |rule: fn(&Self, Term, Term) -> Option<Term>| rule(self, a, b).or_else(|| rule(self, b, a));
-        either_way(Self::quotient_times_divisor).unwrap_or_else(|| self.expand(a, b))
+        either_way(Self::quotient_times_divisor)
+            .or_else(|| either_way(Self::times_choice))
+            .or_else(|| either_way(Self::times_shift))
+            .unwrap_or_else(|| self.expand(a, b))
     }
 
     /// `x / y * y` is `x - x % y`.
@@ -30,6 +33,29 @@ impl Terms {
         let dividend = self.child(quotient, 0);
         (self.child(quotient, 1) == divisor)
             .then(|| self.sub(&dividend, &self.binary(remainder, &dividend, &divisor)))
+    }
+
+    /// A factor that is one of two constants makes the product a choice.
+    fn times_choice(&self, a: Term, factor: Term) -> Option<Term> {
+        (!self.is_constant(a) && !self.is_constant(factor)).then_some(())?;
+        let (width, sum) = (self.width_of(a), self.linear(factor));
+        match &sum.summands[..] {
+            [(atom, step)] if self.zero_padding(*atom) + 1 == width => self.recursively(|| {
+                let times = |value: &Bits| self.mul(&a, &self.literal(value));
+                self.choose(
+                    self.slice(*atom, 0, 1),
+                    times(&sum.constant.binary(BinaryOp::Add, step)),
+                    times(&sum.constant),
+                )
+            }),
+            _ => self.map_constant_arms(factor, |arm| self.mul(&a, &arm)),
+        }
+    }
+
+    /// `a * (b << s)` is `(a * b) << s`.
+    fn times_shift(&self, a: Term, shifted: Term) -> Option<Term> {
+        (self.op(shifted) == Op::Binary(BinaryOp::Shl)).then_some(())?;
+        self.recursively(|| self.shl(&self.mul(&a, &self.child(shifted, 0)), &self.child(shifted, 1)))
     }
 
     fn expand(&self, a: Term, b: Term) -> Term {

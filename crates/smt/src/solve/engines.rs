@@ -17,6 +17,7 @@ pub(super) struct Effort(pub(super) u32);
 
 impl Effort {
     pub(super) const LEAST: Self = Self(0);
+    pub(super) const UNLIMITED: Self = Self(u32::MAX);
 
     fn scale(self, steps: u64) -> u64 {
         steps << (2 * self.0.min(20))
@@ -167,7 +168,7 @@ impl<'t> Engines<'t> {
 
     fn abstract_diagram(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
-        let steps = effort.scale(6000);
+        let steps = effort.scale(6000) >> effort.0.saturating_sub(1).min(3);
         if self.cheap_gates > steps {
             return Ok(Outcome::Open);
         }
@@ -180,7 +181,7 @@ impl<'t> Engines<'t> {
     /// Only a division by a constant, or a narrow operation, has a small diagram.
     fn exact_diagram(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
-        let steps = effort.scale(4000);
+        let steps = effort.scale(4000) >> effort.0.saturating_sub(1).min(3);
         let is_float = |op| matches!(op, Op::Float(_));
         if !self.has_costly_operations()
             || self.all_gates > steps

@@ -1,6 +1,7 @@
 //! Deciding a conjunction of terms.
 
 mod engines;
+mod merge;
 mod propagate;
 mod refine;
 mod simulate;
@@ -10,6 +11,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::{Model, Term, Terms, smtlib};
+use engines::Effort;
+pub(crate) use refine::congruence;
 use task::{Memory, Search};
 
 /// The result of a search of limited effort.
@@ -103,7 +106,13 @@ impl<'t> Solver<'t> {
             smtlib::emit(terms, conjuncts, prefix)?;
         }
         let found = match &self.options.backend {
-            Backend::BuiltIn => Search::new(terms, &mut self.memory, deadline).run(conjuncts)?,
+            Backend::BuiltIn => {
+                match Search::new(terms, &mut self.memory, deadline).run(conjuncts, Effort::UNLIMITED)? {
+                    Outcome::Unsat => None,
+                    Outcome::Sat(model) => Some(model),
+                    Outcome::Open => return Err(GaveUp::Timeout),
+                }
+            }
             Backend::External(program) => smtlib::ask(terms, conjuncts, program, deadline)?,
         };
         let Some(mut model) = found else { return Ok(None) };

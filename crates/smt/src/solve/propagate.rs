@@ -96,15 +96,9 @@ fn apply_facts(terms: &Terms, cone: &Cone, deadline: Instant) -> Result<Vec<Term
     }
     // What a term becomes from its children alone, and what its parents see.
     let (mut rebuilt, mut seen) = (Vec::with_capacity(cone.len()), Vec::<Term>::with_capacity(cone.len()));
-    for (position, entry) in cone.entries.iter().enumerate() {
-        let args = cone.args(position);
-        let term = if is_source[position] && equation(cone, position).0 != position {
-            Term::TRUE
-        } else if args.iter().all(|&arg| seen[arg] == cone.entries[arg].term) {
-            entry.term
-        } else {
-            terms.build(entry.op, entry.width, &args.iter().map(|&arg| seen[arg]).collect::<Args>())
-        };
+    for position in 0..cone.len() {
+        let restates_a_fact = is_source[position] && equation(cone, position).0 != position;
+        let term = if restates_a_fact { Term::TRUE } else { cone.rebuild(terms, position, &seen) };
         rebuilt.push(term);
         seen.push(
             facts[position].map_or(term, |fact| fact.map_or_else(|constant| constant, |older| seen[older])),

@@ -24,6 +24,16 @@ pub(super) struct Refinement<'t> {
     exact: FxHashMap<Term, Term>,
 }
 
+/// Two nodes of one operation are equal if their operands are.
+pub(crate) fn congruence(terms: &Terms, a: Term, b: Term) -> Term {
+    let (left, right) = (terms.children(a), terms.children(b));
+    let mut same = terms.all(left.iter().zip(&right).map(|(x, y)| terms.eq(x, y)));
+    if terms.op(a).is_commutative() {
+        same = terms.or(same, terms.all(left.iter().zip(right.iter().rev()).map(|(x, y)| terms.eq(x, y))));
+    }
+    terms.implies(same, terms.equal(a, b))
+}
+
 /// True facts about the float operations of a cone.
 pub(super) fn float_lemmas(terms: &Terms, cone: &Cone) -> Vec<Term> {
     const NEIGHBOURS: usize = 32;
@@ -147,7 +157,7 @@ impl<'t> Refinement<'t> {
                 wrong.push(term);
             }
             let (first, expected) = points.entry((op, operands)).or_insert((term, result.clone()));
-            lemmas.extend((*expected != result).then(|| self.congruence(*first, term)));
+            lemmas.extend((*expected != result).then(|| congruence(self.terms, *first, term)));
         }
         if !lemmas.is_empty() {
             return lemmas.into_iter().try_for_each(|lemma| self.assert(lemma)).map(|()| true);
@@ -159,18 +169,6 @@ impl<'t> Refinement<'t> {
         wrong.iter().try_for_each(|&term| self.make_exact(term)).map(|()| !wrong.is_empty())
     }
 
-    /// Equal operands give equal results.
-    fn congruence(&self, a: Term, b: Term) -> Term {
-        let terms = self.terms;
-        let (left, right) = (terms.children(a), terms.children(b));
-        let mut same = terms.all(left.iter().zip(&right).map(|(x, y)| terms.eq(x, y)));
-        if terms.op(a).is_commutative() {
-            same =
-                terms.or(same, terms.all(left.iter().zip(right.iter().rev()).map(|(x, y)| terms.eq(x, y))));
-        }
-        terms.implies(same, terms.equal(a, b))
-    }
-
     fn make_exact(&mut self, term: Term) -> Result<(), GaveUp> {
         let terms = self.terms;
         let kind = |term| {
@@ -179,7 +177,7 @@ impl<'t> Refinement<'t> {
         let peers = self.costly.iter().filter(|&&other| {
             other != term && terms.op(other) == terms.op(term) && kind(other) == kind(term)
         });
-        let lemmas: Vec<Term> = peers.take(PEERS).map(|&peer| self.congruence(peer, term)).collect();
+        let lemmas: Vec<Term> = peers.take(PEERS).map(|&peer| congruence(self.terms, peer, term)).collect();
         lemmas.into_iter().try_for_each(|lemma| self.assert(lemma))?;
         if let Some((op, operands)) = terms.as_float(term) {
             let circuit = float::lower(terms, op, &operands);

@@ -61,18 +61,49 @@ impl Simulation {
                     Some(self.values[cone.position(term)?].clone())
                 }));
             }
-            if score >= self.best_score {
-                self.best_score = score;
-                self.best
-                    .iter_mut()
-                    .zip(&self.unknowns)
-                    .for_each(|(best, &(at, _))| best.clone_from(&self.values[at]));
-            }
+            self.climb(score);
             if run % between_checks == 0 {
                 GaveUp::check(deadline)?;
             }
         }
         Ok(None)
+    }
+
+    fn climb(&mut self, score: usize) {
+        if score >= self.best_score {
+            self.best_score = score;
+            self.best
+                .iter_mut()
+                .zip(&self.unknowns)
+                .for_each(|(best, &(at, _))| best.clone_from(&self.values[at]));
+        }
+    }
+
+    /// The values of all terms in the runs that come nearest to satisfying the goal. The conjunct that
+    /// holds least often is ignored: it says that two results differ.
+    pub(super) fn samples(mut self, cone: &Cone, deadline: Instant) -> Result<Vec<Vec<Bits>>, GaveUp> {
+        const RUNS: usize = 64;
+        let mut runs = Vec::with_capacity(RUNS);
+        for _ in 0..RUNS {
+            GaveUp::check(deadline)?;
+            self.choose_inputs(cone);
+            self.evaluate(cone);
+            let holds: Vec<bool> = cone.roots.iter().map(|&root| !self.values[root].is_zero()).collect();
+            self.climb(holds.iter().filter(|&&holds| holds).count());
+            runs.push((holds, self.values.clone()));
+        }
+        let rarest = (0..cone.roots.len())
+            .rev()
+            .min_by_key(|&root| runs.iter().filter(|(holds, _)| holds[root]).count());
+        let faults =
+            |holds: &[bool]| (0..holds.len()).filter(|&root| !holds[root] && Some(root) != rarest).count();
+        runs.sort_by_cached_key(|(holds, _)| faults(holds));
+        let tolerated = faults(&runs[RUNS / 6].0);
+        Ok(runs
+            .into_iter()
+            .filter(|(holds, _)| faults(holds) <= tolerated)
+            .map(|(_, values)| values)
+            .collect())
     }
 
     /// Starts with the hints, then takes turns at changing all unhinted inputs and a few of any.

@@ -1,5 +1,6 @@
 //! Breaking a goal into independent parts and into cases, and sharing effort fairly between them.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use bezoar_num::Domain;
@@ -8,13 +9,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Outcome;
 use super::engines::{Effort, Engines};
+use super::merge::merge_equal_terms;
 use super::propagate::{Definitions, flatten, propagate};
 use crate::term::{Cone, Op, Shape};
 use crate::{GaveUp, Model, Term, Terms};
 
 /// A goal with fewer gates than this is tried whole before it is split.
 const SMALL: u64 = 600;
-const MAX_DEPTH: u32 = 8;
+/// A goal with fewer terms than this is not searched for equal ones, unless it has costly operations.
+const WORTH_MERGING: usize = 40;
+const MAX_MERGING: usize = 50_000;
 /// The terms that all the cases of one query may have together.
 const SPLIT_BUDGET: usize = 400_000;
 
@@ -31,6 +35,8 @@ pub(super) struct Search<'t, 'm> {
     /// The goals that the present round has left open. Their twins need not try.
     tried: FxHashSet<Shape>,
     split_budget: usize,
+    /// Whether this search only serves to prove two terms of another equal.
+    is_nested: bool,
 }
 
 /// A conjunction, as parts that share no variable or function.
@@ -44,33 +50,39 @@ struct Task<'t> {
 struct Part<'t> {
     shape: Shape,
     engines: Engines<'t>,
-    /// How many splits led here.
-    depth: u32,
+    /// The part may be split if it has fewer terms than this. Splits go on only while they pay.
+    split_below: usize,
     /// The open cases, once the part is split.
     cases: Option<Vec<Task<'t>>>,
 }
 
 impl<'t, 'm> Search<'t, 'm> {
     pub(super) fn new(terms: &'t Terms, memory: &'m mut Memory, deadline: Instant) -> Self {
-        Self { terms, memory, deadline, tried: FxHashSet::default(), split_budget: SPLIT_BUDGET }
-    }
-
-    pub(super) fn run(mut self, conjuncts: &[Term]) -> Result<Option<Model>, GaveUp> {
-        let Some(mut task) = self.task(conjuncts, 0)? else { return Ok(None) };
-        let mut effort = Effort::LEAST;
-        loop {
-            match self.advance(&mut task, effort)? {
-                Outcome::Unsat => return Ok(None),
-                Outcome::Sat(model) => return Ok(Some(model)),
-                Outcome::Open => GaveUp::check(self.deadline)?,
-            }
-            effort.0 += 1;
-            self.tried.clear();
+        Self {
+            terms,
+            memory,
+            deadline,
+            tried: FxHashSet::default(),
+            split_budget: SPLIT_BUDGET,
+            is_nested: false,
         }
     }
 
+    /// Decides the conjuncts, unless that takes more than the `most` effort.
+    pub(super) fn run(mut self, conjuncts: &[Term], most: Effort) -> Result<Outcome, GaveUp> {
+        let Some(mut task) = self.task(conjuncts, usize::MAX)? else { return Ok(Outcome::Unsat) };
+        for effort in 0..=most.0 {
+            match self.advance(&mut task, Effort(effort))? {
+                Outcome::Open => GaveUp::check(self.deadline)?,
+                decided => return Ok(decided),
+            }
+            self.tried.clear();
+        }
+        Ok(Outcome::Open)
+    }
+
     /// The task, unless it is plainly unsatisfiable.
-    fn task(&mut self, conjuncts: &[Term], depth: u32) -> Result<Option<Task<'t>>, GaveUp> {
+    fn task(&mut self, conjuncts: &[Term], split_below: usize) -> Result<Option<Task<'t>>, GaveUp> {
         let Some((cone, definitions)) = propagate(self.terms, conjuncts, self.deadline)? else {
             return Ok(None);
         };
@@ -82,7 +94,7 @@ impl<'t, 'm> Search<'t, 'm> {
         let part = |(shape, cone)| Part {
             shape,
             engines: Engines::new(self.terms, cone, self.deadline),
-            depth,
+            split_below,
             cases: None,
         };
         Ok(Some(Task { open: parts.into_iter().map(part).collect(), model: Model::default(), definitions }))
@@ -125,69 +137,154 @@ impl<'t, 'm> Search<'t, 'm> {
             }
             return Ok(if cases.is_empty() { Outcome::Unsat } else { Outcome::Open });
         }
-        let Some((context, cases)) = (effort == Effort::LEAST).then(|| self.choose_cases(part)).flatten()
-        else {
-            return part.engines.advance(effort);
+        let outcome = match effort {
+            Effort::LEAST => return self.split_disjunction(part),
+            Effort(1 | 3) if !self.is_nested => self.merge(part, effort)?,
+            _ => Outcome::Open,
+        };
+
+        let outcome = match outcome {
+            Outcome::Open if part.cases.is_none() => self.split_shift(part, effort)?,
+            _ => outcome,
+        };
+        match outcome {
+            Outcome::Open if part.cases.is_some() => self.advance_part(part, effort),
+            Outcome::Open => part.engines.advance(effort),
+            _ => Ok(outcome),
+        }
+    }
+
+    /// Makes a case of each disjunct of the newest disjunction. Those that the least effort refutes are
+    /// dropped even if the rest do not stay apart.
+    fn split_disjunction(&mut self, part: &mut Part<'t>) -> Result<Outcome, GaveUp> {
+        let (terms, size, mut context) =
+            (self.terms, part.engines.cone.len(), part.engines.cone.root_terms());
+        let newest = context.iter().rposition(|&conjunct| terms.as_negated_and(conjunct).is_some());
+        let denials = newest
+            .filter(|_| size < part.split_below)
+            .and_then(|index| flatten(terms, &[terms.not(context.remove(index))]));
+        let Some(denials) = denials.filter(|denials| denials.len() * size <= self.split_budget) else {
+            return part.engines.advance(Effort::LEAST);
         };
         let whole = match part.engines.cheap_gates < SMALL {
-            true => part.engines.advance(effort)?,
-            false => part.engines.simulate(effort)?,
+            true => part.engines.advance(Effort::LEAST)?,
+            false => part.engines.simulate(Effort::LEAST)?,
         };
-        if whole.is_open() { self.split(part, context, &cases) } else { Ok(whole) }
+        if !whole.is_open() {
+            return Ok(whole);
+        }
+        let mut cases: Vec<Term> = denials.iter().map(|&denial| terms.not(denial)).collect();
+        let copies = if part.engines.has_costly_operations() { 8 } else { 3 };
+        let outcome = self.split(part, &context, &mut cases, copies)?;
+        if outcome.is_open() && part.cases.is_none() && cases.len() < denials.len() {
+            context.push(terms.any(cases));
+            part.engines = Engines::new(terms, Cone::new(terms, &context), self.deadline);
+        }
+        Ok(outcome)
     }
 
-    /// The disjuncts of the newest disjunction, after the other conjuncts.
-    fn choose_cases(&self, part: &Part) -> Option<(Vec<Term>, Vec<Term>)> {
-        let (terms, mut context) = (self.terms, part.engines.cone.root_terms());
-        let index = context.iter().rposition(|&conjunct| terms.as_negated_and(conjunct).is_some())?;
-        let denials = flatten(terms, &[terms.not(context.remove(index))])?;
-        let affordable =
-            part.depth < MAX_DEPTH && denials.len() * part.engines.cone.len() <= self.split_budget;
-        affordable.then(|| (context, denials.into_iter().map(|denial| terms.not(denial)).collect()))
+    /// Makes a case of each value of the oldest shift amount, which turns its shifts into wiring.
+    fn split_shift(&mut self, part: &mut Part<'t>, effort: Effort) -> Result<Outcome, GaveUp> {
+        let (terms, cone) = (self.terms, &part.engines.cone);
+        let shifts = (0..cone.len()).filter(|&position| cone.entries[position].op.is_shift());
+        let amounts: BTreeSet<usize> = shifts.map(|position| cone.args(position)[1]).collect();
+        let (due, copies) = match (part.engines.has_costly_operations(), amounts.len()) {
+            (true, ..=2) => (Effort(3), 200),
+            (false, 1) => (Effort(1), 3),
+            _ => (Effort(2), 3),
+        };
+        let oldest = amounts.first().map(|&amount| &cone.entries[amount]).filter(|_| effort == due);
+        let Some(amount) =
+            oldest.filter(|amount| amount.width as usize * cone.len() <= self.split_budget / 20)
+        else {
+            return Ok(Outcome::Open);
+        };
+        let (number, width) = (|value: u32| terms.int(amount.width, value.into()), amount.width);
+        let mut cases: Vec<Term> =
+            (0..width).rev().map(|value| terms.equal(amount.term, number(value))).collect();
+        cases.rotate_left(width as usize / 2);
+        cases.push(terms.ule(&number(width), &amount.term));
+        let context = cone.root_terms();
+        if cases.iter().any(|case| context.contains(case)) {
+            return Ok(Outcome::Open);
+        }
+        self.split(part, &context, &mut cases, copies)
     }
 
-    /// Gives each case the least effort. The open ones stay apart unless that repeats too much work.
+    /// Gives the cases the least effort, and removes those that this refutes. The open ones become the
+    /// part's cases, unless they are more work than so many `copies` of it.
     fn split(
         &mut self,
         part: &mut Part<'t>,
-        mut context: Vec<Term>,
-        cases: &[Term],
+        context: &[Term],
+        cases: &mut Vec<Term>,
+        copies: u64,
     ) -> Result<Outcome, GaveUp> {
-        self.split_budget -= cases.len() * part.engines.cone.len();
-        let (mut tasks, mut open) = (Vec::new(), Vec::new());
-        for &case in cases {
+        let size = part.engines.cone.len();
+        let allowance = copies * part.engines.cheap_gates;
+        let (mut tasks, mut distinct, mut work) = (Vec::new(), FxHashSet::default(), 0);
+        while let Some(&case) = cases.get(tasks.len()) {
             GaveUp::check(self.deadline)?;
-            let Some(mut task) = self.task(&[&context[..], &[case]].concat(), part.depth + 1)? else {
-                continue;
-            };
-            match self.advance(&mut task, Effort::LEAST)? {
-                Outcome::Unsat => continue,
-                Outcome::Open => tasks.push(task),
+            self.split_budget = self.split_budget.saturating_sub(size);
+            let mut task = self.task(
+                &[context, &[case]].concat(),
+                if part.split_below == usize::MAX { size + 8 } else { size - size / 10 },
+            )?;
+            match task.as_mut().map_or(Ok(Outcome::Unsat), |task| self.advance(task, Effort::LEAST))? {
+                Outcome::Unsat => drop(cases.remove(tasks.len())),
+                Outcome::Open => {
+                    work += task.iter().map(|task| task.work(&mut distinct)).sum::<u64>();
+                    tasks.extend(task);
+                }
                 sat => return Ok(sat),
             }
-            open.push(case);
+            if work > allowance {
+                self.tried.clear();
+                return Ok(Outcome::Open);
+            }
         }
-        let mut distinct = FxHashSet::default();
-        let work: u64 = tasks.iter().map(|task| task.work(&mut distinct)).sum();
-        if work <= if part.engines.has_costly_operations() { 8 } else { 3 } * part.engines.cheap_gates {
-            let outcome = if tasks.is_empty() { Outcome::Unsat } else { Outcome::Open };
-            part.cases = Some(tasks);
-            return Ok(outcome);
-        }
-        if open.len() < cases.len() {
-            context.push(self.terms.any(open));
-            part.engines = Engines::new(self.terms, Cone::new(self.terms, &context), self.deadline);
-        }
+        Ok(self.replace(part, tasks))
+    }
+
+    fn replace(&mut self, part: &mut Part<'t>, cases: Vec<Task<'t>>) -> Outcome {
         self.tried.clear();
-        Ok(Outcome::Open)
+        if part.cases.insert(cases).is_empty() { Outcome::Unsat } else { Outcome::Open }
+    }
+
+    /// Replaces the part by one in which equal terms are merged, if there are any.
+    fn merge(&mut self, part: &mut Part<'t>, effort: Effort) -> Result<Outcome, GaveUp> {
+        let Self { terms, deadline, .. } = *self;
+        let cone = &part.engines.cone;
+        let is_worthwhile =
+            cone.len() >= WORTH_MERGING || part.engines.has_costly_operations() && effort > Effort(1);
+        if !is_worthwhile || cone.len() > MAX_MERGING {
+            return Ok(Outcome::Open);
+        }
+        let refutes = |query: &[Term]| {
+            let search = Search { is_nested: true, ..Search::new(terms, self.memory, deadline) };
+            match search.run(query, Effort(effort.0 - 1)) {
+                Err(GaveUp::TooLarge) => Ok(false),
+                outcome => Ok(matches!(outcome?, Outcome::Unsat)),
+            }
+        };
+        let Some(merged) = merge_equal_terms(terms, cone, 8 * effort.0, deadline, refutes)? else {
+            return Ok(Outcome::Open);
+        };
+        let size = cone.len();
+        let Some(mut task) = self.task(&merged, part.split_below)? else { return Ok(Outcome::Unsat) };
+        if task.open.iter().any(|smaller| smaller.engines.cone.len() >= size) {
+            return Ok(Outcome::Open);
+        }
+        let outcome = self.advance(&mut task, Effort::LEAST)?;
+        Ok(if outcome.is_open() { self.replace(part, vec![task]) } else { outcome })
     }
 }
 
 impl Task<'_> {
     /// The gates of the open goals whose shape is not yet in `seen`.
-    fn work<'a>(&'a self, seen: &mut FxHashSet<&'a Shape>) -> u64 {
-        let work_of = |part: &'a Part| match &part.cases {
-            _ if !seen.insert(&part.shape) => 0,
+    fn work(&self, seen: &mut FxHashSet<Shape>) -> u64 {
+        let work_of = |part: &Part| match &part.cases {
+            _ if !seen.insert(part.shape.clone()) => 0,
             Some(cases) => cases.iter().map(|case| case.work(seen)).sum(),
             None => part.engines.cheap_gates,
         };

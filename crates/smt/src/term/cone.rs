@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 
-use super::{Op, Term, Terms};
+use super::{Args, Op, Term, Terms};
 
 pub(crate) struct Entry {
     pub(crate) term: Term,
@@ -61,6 +61,15 @@ impl Cone {
 
     pub(crate) fn position(&self, term: Term) -> Option<usize> {
         self.entries.binary_search_by_key(&term, |entry| entry.term).ok()
+    }
+
+    /// The term at `position`, with the `images` of its operands in their place.
+    pub(crate) fn rebuild(&self, terms: &Terms, position: usize, images: &[Term]) -> Term {
+        let (entry, args) = (&self.entries[position], self.args(position));
+        if args.iter().all(|&arg| images[arg] == self.entries[arg].term) {
+            return entry.term;
+        }
+        terms.build(entry.op, entry.width, &args.iter().map(|&arg| images[arg]).collect::<Args>())
     }
 
     pub(crate) fn root_terms(&self) -> Vec<Term> {
