@@ -1,6 +1,7 @@
 //! What stays fixed while code runs, and how types flatten to lanes.
 
-use bezoar_ir::{Module, Type};
+use bezoar_ir::{Constant, GlobalId, Module, Type};
+use bezoar_num::Domain;
 use smallvec::SmallVec;
 
 use crate::{Rules, Shape, Unsupported};
@@ -14,12 +15,30 @@ pub struct Program<'m> {
     pub vscale: u32,
 }
 
-impl Program<'_> {
+impl<'m> Program<'m> {
     pub const MAX_LANES: u64 = 1 << 16;
 
     /// The width of the addresses at which objects lie.
     pub fn address_width(&self) -> u32 {
         self.module.layout.pointer_width(0)
+    }
+
+    /// The address that the bytes of a pointer spell, the first least significant.
+    pub fn stored_address<D: Domain>(&self, d: &D, bytes: &D::Bits) -> D::Bits {
+        d.resize(&self.in_memory_order(d, bytes), self.address_width())
+    }
+
+    /// Converts between a number and its bytes with the first least significant.
+    pub(crate) fn in_memory_order<D: Domain>(&self, d: &D, bits: &D::Bits) -> D::Bits {
+        if self.module.layout.big_endian { crate::integer::swap_bytes(d, bits) } else { bits.clone() }
+    }
+
+    /// What a global holds, if that never changes and no other module can replace it.
+    pub fn constant_initializer(&self, id: GlobalId) -> Option<(&'m Constant, &'m Type)> {
+        let global = &self.module[id];
+        let variable =
+            global.variable().filter(|variable| variable.constant && !variable.externally_initialized)?;
+        Some((variable.initializer.as_ref().filter(|_| !global.linkage.is_interposable())?, &variable.ty))
     }
 
     pub fn shapes(&self, ty: &Type) -> Result<SmallVec<[Shape; 4]>, Unsupported> {

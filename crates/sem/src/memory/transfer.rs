@@ -8,7 +8,6 @@ use smallvec::smallvec;
 
 use super::Reach;
 use crate::exec::Result;
-use crate::integer::swap_bytes;
 use crate::{Contents, Exec, Lane, Place, PoisonCause, Shape, Value, Write};
 
 /// Whether a type goes to memory as one number: a scalar, or a vector whose lanes are not whole bytes.
@@ -57,7 +56,7 @@ impl<D: Domain> Exec<'_, D> {
             let bytes =
                 self.machine.read(&place.offset(d, offset), program.store_size(part), shape.pointer)?;
             let width = shape.width * program.lane_count(part) as u32;
-            let number = bytes.with_bits(d.resize(&self.in_memory_order(&bytes.bits), width));
+            let number = bytes.with_bits(d.resize(&self.program.in_memory_order(d, &bytes.bits), width));
             value.extend(if part.is_vector() {
                 self.regroup(&[number], shape.width)
             } else {
@@ -106,12 +105,7 @@ impl<D: Domain> Exec<'_, D> {
             self.machine.separate(&mut uses);
             number = uses[0][0].with_bits(d.concat(&uses[1][0].bits, &uses[0][0].bits));
         }
-        number.with_bits(self.in_memory_order(&number.bits))
-    }
-
-    /// Converts between a number and its bytes with the first least significant.
-    fn in_memory_order(&self, bits: &D::Bits) -> D::Bits {
-        if self.program.module.layout.big_endian { swap_bytes(self.d, bits) } else { bits.clone() }
+        number.with_bits(self.program.in_memory_order(d, &number.bits))
     }
 
     /// The parts of an initializer that overlap the `wanted` bytes, each as for [`Write::Lane`] and with
