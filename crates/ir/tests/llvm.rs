@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// What `opt-22` makes of `text`, as sorted paragraphs without comments or attribute groups.
+/// What `opt-22` makes of `text`, as lines without comments or attribute groups, the declarations last.
 fn as_llvm_reads(text: &str) -> Result<Vec<String>, String> {
     let mut opt = Command::new("opt-22");
     opt.arg("-S").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -25,6 +25,13 @@ fn as_llvm_reads(text: &str) -> Result<Vec<String>, String> {
     });
     let (mut declarations, rest): (Vec<_>, Vec<_>) =
         lines.filter(|line| !line.is_empty()).partition(|line| line.starts_with("declare"));
+    // An upgrade can also leave behind the declaration of an intrinsic that nothing calls.
+    let is_called = |name| rest.iter().any(|line| line.contains(&format!("@llvm.{name}(")));
+    declarations.retain(|line| {
+        line.split_once("@llvm.")
+            .and_then(|(_, rest)| rest.split_once('('))
+            .is_none_or(|(name, _)| is_called(name.to_owned()))
+    });
     declarations.sort();
     Ok([rest, declarations].concat())
 }

@@ -132,6 +132,7 @@ impl Parser<'_> {
         let intrinsic = intrinsic.unwrap_or(Intrinsic::Other);
         let upgraded = upgrade::call(intrinsic, call).map_err(|cause| Error::new(span, cause))?;
         if upgraded && matches!(intrinsic, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) {
+            call.attributes = Attributes { params: vec![Default::default()], ..Attributes::default() };
             self.scope()?.note_old_marker();
         }
         if let Some(written) = found.filter(|&id| self.module[id].span != Span::default()) {

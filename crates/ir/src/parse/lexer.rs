@@ -118,7 +118,17 @@ impl Lexer<'_> {
                 return Kind::Word;
             }
         }
-        self.at = start + 1;
+        let run_end = std::mem::replace(&mut self.at, start + 1);
+        let kind = self.after_first_byte(first);
+        if self.at < run_end && !self.peek(0).is_ascii_alphabetic() {
+            // Something like `1-2-3` is one bad word, so that its end is not sought once for each part.
+            self.at = run_end;
+            return Kind::Word;
+        }
+        kind
+    }
+
+    fn after_first_byte(&mut self, first: u8) -> Kind {
         match first {
             b'%' => self.after_sigil(Kind::Local, first),
             b'@' => self.after_sigil(Kind::Global, first),

@@ -180,7 +180,7 @@ impl Parser<'_> {
             let node = &mut self.module.nodes[id];
             if operands_done {
                 redirect(node, &merged);
-                if !node.distinct && node.kind.is_none() && !node.operands.contains(&Metadata::Node(id)) {
+                if !node.distinct && node.labels.is_empty() && !node.operands.contains(&Metadata::Node(id)) {
                     merged[id] = Some(*self.unique_nodes.entry(node.clone()).or_insert(id));
                 }
             } else if merged[id].is_none() {

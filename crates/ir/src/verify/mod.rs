@@ -10,8 +10,8 @@ pub(crate) use attribute::header;
 pub(crate) use operation::result_type;
 
 use crate::{
-    Body, Call, Constant, Error, Function, GlobalId, GlobalKind, Instruction, Linkage, Metadata, Module, Op,
-    Operand, Type, Value,
+    Body, Call, Constant, Error, Function, GlobalId, GlobalKind, Instruction, Intrinsic, Linkage, Metadata,
+    Module, Op, Operand, Type, Value,
 };
 
 /// A failure is its cause; the caller knows the place.
@@ -110,6 +110,13 @@ fn instruction(module: &Module, function: &Function, body: &Body, inst: &Instruc
             call(module, body, site)?
         }
         _ => {}
+    }
+    if let Op::Invoke { call, .. } | Op::CallBr { call, .. } = &inst.op {
+        let may_branch = |intrinsic| matches!(intrinsic, Intrinsic::DoNothing | Intrinsic::Other);
+        require(
+            module.intrinsic(call).is_none_or(may_branch),
+            || "this intrinsic can only be used in a `call`",
+        )?;
     }
     metadata::check(module, inst)
 }
