@@ -93,7 +93,7 @@ impl<'t> Arithmetic<'t> {
             let solution = match self.sat.search(&self.encoder.system.gates, steps / 100, self.deadline)? {
                 Outcome::Sat(solution) => solution,
                 Outcome::Unsat if self.false_points > 0 => return Err(GaveUp::TooLarge),
-                other => return Ok(other.and_then(|_| None)),
+                other => return Ok(other.unless_sat()),
             };
             let literals = self.needed_literals(&solution);
             match self.theory.check(&self.encoder.system, &literals, budget) {

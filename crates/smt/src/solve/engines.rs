@@ -240,7 +240,7 @@ impl<'t> Circuit<'t> {
 
     /// A solution that only the abstraction allows ends the circuit's use.
     fn confirm(&self, terms: &Terms, cone: &Cone, outcome: Outcome<Solution>) -> Result<Outcome, GaveUp> {
-        let Outcome::Sat(solution) = outcome else { return Ok(outcome.and_then(|_| None)) };
+        let Outcome::Sat(solution) = outcome else { return Ok(outcome.unless_sat()) };
         let model =
             Model::satisfying(terms, &cone.root_terms(), |term| Some(solution.read(self.blaster.word(term))));
         model.map(Outcome::Sat).ok_or(GaveUp::TooLarge)
@@ -249,6 +249,8 @@ impl<'t> Circuit<'t> {
 
 #[cfg(test)]
 mod tests {
+    use bezoar_num::Domain;
+
     use super::*;
     use crate::tests::far_deadline;
     use crate::tests::random::{queries, scale};
@@ -282,6 +284,18 @@ mod tests {
     #[test]
     fn integer_arithmetic_agrees_with_brute_force() {
         assert!(decided_by(|engines, effort| engines.arithmetic(effort)) >= 50);
+    }
+
+    #[test]
+    fn sat_and_arithmetic_apply_congruence() {
+        let t = Terms::default();
+        let (f, x, y) = (t.function(1), t.variable(32), t.variable(32));
+        let goal = [t.xor(t.apply(f, &[x]), t.apply(f, &[y])), t.ule(&x, &y), t.ule(&y, &x)];
+        for step in [Engines::sat, Engines::arithmetic] {
+            let outcome =
+                |goal| step(&mut Engines::new(&t, Cone::new(&t, goal), far_deadline()), Effort(2)).unwrap();
+            assert!(matches!((outcome(&goal[..2]), outcome(&goal)), (Outcome::Sat(_), Outcome::Unsat)));
+        }
     }
 
     #[test]

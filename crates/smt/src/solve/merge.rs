@@ -158,3 +158,31 @@ fn region(terms: &Terms, sides: &[Term]) -> (FxHashSet<Term>, Vec<Term>) {
     }
     (region, cuts)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::random::{queries, scale};
+    use crate::tests::{far_deadline, is_satisfiable};
+
+    #[test]
+    fn merging_keeps_the_goal_equivalent() {
+        let mut merged_goals = 0;
+        for seed in 0..150 * scale() {
+            let terms = Terms::default();
+            for (goal, _) in queries(&terms, seed) {
+                let refutes = |query: &[Term]| Ok(!is_satisfiable(&terms, query));
+                let merged =
+                    merge_equal_terms(&terms, &Cone::new(&terms, &goal), 100, far_deadline(), refutes);
+                if let Some(merged) = merged.unwrap() {
+                    assert!(
+                        !is_satisfiable(&terms, &[terms.xor(terms.all(goal), terms.all(merged))]),
+                        "seed {seed}"
+                    );
+                    merged_goals += 1;
+                }
+            }
+        }
+        assert!(merged_goals > 50, "{merged_goals}");
+    }
+}

@@ -27,13 +27,9 @@ impl<T> Outcome<T> {
         matches!(self, Self::Open)
     }
 
-    /// Turns a solution into another, or leaves the search open if that fails.
-    pub(crate) fn and_then<U>(self, convert: impl FnOnce(T) -> Option<U>) -> Outcome<U> {
-        match self {
-            Self::Unsat => Outcome::Unsat,
-            Self::Sat(solution) => convert(solution).map_or(Outcome::Open, Outcome::Sat),
-            Self::Open => Outcome::Open,
-        }
+    /// The outcome without its solution, which leaves the search open.
+    pub(crate) fn unless_sat<U>(self) -> Outcome<U> {
+        if let Self::Unsat = self { Outcome::Unsat } else { Outcome::Open }
     }
 }
 

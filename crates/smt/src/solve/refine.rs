@@ -85,7 +85,7 @@ impl<'t> Refinement<'t> {
         for _ in 0..rounds {
             let solution = match self.sat.search(&self.blaster.gates, conflicts, self.deadline)? {
                 Outcome::Sat(solution) => solution,
-                other => return Ok(other.and_then(|_| None)),
+                other => return Ok(other.unless_sat()),
             };
             let relied_on = self.relied_on(&solution);
             let model = self.model(&solution, &relied_on);

@@ -28,6 +28,6 @@ fn is_satisfiable_by(options: &Options, terms: &Terms, conjuncts: &[Term]) -> bo
 }
 
 #[track_caller]
-fn is_satisfiable(terms: &Terms, conjuncts: &[Term]) -> bool {
+pub(crate) fn is_satisfiable(terms: &Terms, conjuncts: &[Term]) -> bool {
     is_satisfiable_by(&Options::default(), terms, conjuncts)
 }

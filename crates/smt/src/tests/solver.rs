@@ -68,6 +68,37 @@ fn one_faulty_lane_among_twins_is_found() {
 }
 
 #[test]
+fn a_fault_at_any_one_shift_amount_is_found() {
+    for faulty in (0..=33).chain([1 << 32]) {
+        let t = Terms::default();
+        let [x, y, amount] = [(); 3].map(|()| t.variable(32));
+        let rare = t.and(
+            t.eq(&t.zext(&amount, 64), &t.int(64, faulty)),
+            t.eq(&t.bit_xor(&x, &y), &t.int(32, 0x1234_5677)),
+        );
+        let (left, right) = (t.bit_and(&t.shl(&x, &amount), &y), t.bit_and(&x, &t.lshr(&y, &amount)));
+        assert_eq!(
+            is_satisfiable(&t, &[t.xor(t.xor(t.is_zero(&left), t.is_zero(&right)), rare)]),
+            faulty <= 33
+        );
+    }
+}
+
+#[test]
+fn small_changes_in_a_long_computation_are_judged_one_by_one() {
+    let t = Terms::default();
+    let (f, [x, y, z]) = (t.function(32), [(); 3].map(|()| t.variable(32)));
+    let run = |combine: &dyn Fn(u64, Term) -> Term| {
+        (0..12).fold(x, |hash, round| combine(round, t.add(&t.apply(f, &[t.mul(&hash, &z)]), &hash)))
+    };
+    let spelled_out = run(&|_, mixed| t.sub(&t.bit_or(&mixed, &y), &t.bit_and(&mixed, &y)));
+    assert!(!is_satisfiable(&t, &[t.ne(&spelled_out, &run(&|_, mixed| t.bit_xor(&mixed, &y)))]));
+    let rare = |round, mixed| t.and(t.truth(round == 10), t.eq(&t.add(&mixed, &y), &t.int(32, 0x1234_5677)));
+    let faulty = run(&|round, mixed| t.ite(rare(round, mixed), &mixed, &t.bit_xor(&mixed, &y)));
+    assert!(is_satisfiable(&t, &[t.ne(&spelled_out, &faulty)]));
+}
+
+#[test]
 fn a_deep_graph_needs_no_deep_stack() {
     let t = Terms::default();
     let (x, y) = (t.variable(16), t.variable(16));
