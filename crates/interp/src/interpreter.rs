@@ -36,36 +36,27 @@ pub struct Settings<'a> {
 /// Calls `function`, which must have a body, with the world's arguments.
 pub fn run(function: GlobalId, settings: Settings, oracle: &mut dyn Oracle) -> Run {
     let d = &Lazy::default();
-    let run = Run {
-        ending: Ending::Exhausted,
-        calls: Vec::new(),
-        memory: Vec::new(),
-        written: BTreeSet::new(),
-        allocated: BTreeMap::new(),
-        trace: Vec::new(),
-        chose: false,
-        saw_address: false,
-        doubts: Vec::new(),
-        steps: 0,
-    };
-    let mut interpreter = Interpreter {
-        d,
-        settings,
-        oracle,
-        memory: Memory::new(&settings),
-        locals: Vec::new(),
-        site: Site { function, instruction: None },
-        depth: 0,
-        tags: 0,
-        poison: None,
-        restricted: false,
-        calls_made: FxHashMap::default(),
-        stopped: None,
-        run,
-    };
+    let mut interpreter = Interpreter::new(d, function, settings, oracle);
     let ending =
         interpreter.start(function).unwrap_or_else(|what| Ending::Unsupported(what, interpreter.site));
     Run { ending: interpreter.stopped.unwrap_or(ending), ..interpreter.run }
+}
+
+/// The `size` bytes at `offset` in a constant global, if they are plain numbers.
+pub fn constant_bytes(program: Program, global: GlobalId, offset: u64, size: u64) -> Option<Bits> {
+    let (_, ty) = program.constant_initializer(global)?;
+    let (function, _) = program.module.functions().next()?;
+    let (d, world, script, oracle) =
+        (&Lazy::default(), &World::default(), &Script::default(), &mut Uniform(false));
+    let settings = Settings { program, world, script, watched: &[], max_steps: u64::MAX, trace: false };
+    let mut interpreter = Interpreter::new(d, function, settings, oracle);
+    let object = interpreter.memory.symbol(&settings, Symbol::Global(global));
+    let bytes = interpreter.bytes(Location { object, offset }, size).ok()?;
+    let plain = offset.checked_add(size)? <= program.alloc_size(ty) && interpreter.memory.objects.len() == 1;
+    let known = bytes
+        .iter()
+        .map(|byte| byte.bits.known().filter(|_| plain && byte.poison == d.truth(false)).cloned());
+    known.collect::<Option<Vec<_>>>()?.into_iter().reduce(|low, high| high.concat(&low))
 }
 
 pub(crate) struct Interpreter<'a> {
@@ -91,6 +82,36 @@ pub(crate) struct Interpreter<'a> {
 type Result<T> = std::result::Result<T, Unsupported>;
 
 impl<'a> Interpreter<'a> {
+    fn new(d: &'a Lazy, function: GlobalId, settings: Settings<'a>, oracle: &'a mut dyn Oracle) -> Self {
+        let run = Run {
+            ending: Ending::Exhausted,
+            calls: Vec::new(),
+            memory: Vec::new(),
+            written: BTreeSet::new(),
+            allocated: BTreeMap::new(),
+            trace: Vec::new(),
+            chose: false,
+            saw_address: false,
+            doubts: Vec::new(),
+            steps: 0,
+        };
+        Self {
+            d,
+            settings,
+            oracle,
+            memory: Memory::new(&settings),
+            locals: Vec::new(),
+            site: Site { function, instruction: None },
+            depth: 0,
+            tags: 0,
+            poison: None,
+            restricted: false,
+            calls_made: FxHashMap::default(),
+            stopped: None,
+            run,
+        }
+    }
+
     fn start(&mut self, function: GlobalId) -> Result<Ending> {
         let Settings { program, world, .. } = self.settings;
         let params = program.module.function(function).map_or(&[][..], |function| &function.signature.params);

@@ -11,7 +11,7 @@ mod oracle;
 mod record;
 mod world;
 
-pub use interpreter::{Settings, run};
+pub use interpreter::{Settings, constant_bytes, run};
 pub use oracle::{Oracle, Uniform};
 pub use record::{CallRecord, Cell, Ending, ObjectRecord, Run, Seen, Site, TraceStep};
 pub use world::{

@@ -29,6 +29,6 @@ pub use float::{Arithmetic, Library, Operation, allows_same_environments};
 pub use frame::{Frame, unchecked_promises};
 pub use machine::{Choice, Machine};
 pub use memory::{Allocation, Contents, Mark, Object, Place, Storage, Symbol, Write};
-pub use program::Program;
+pub use program::{Program, VScale};
 pub use rules::{BranchRule, FastMathRule, OverflowRule, Rules, SelectRule, UndefRule};
 pub use value::{Lane, Provenance, Shape, Value};

@@ -1,5 +1,7 @@
 //! What stays fixed while code runs, and how types flatten to lanes.
 
+use std::cell::Cell;
+
 use bezoar_ir::{Constant, GlobalId, Module, Type};
 use bezoar_num::Domain;
 use smallvec::SmallVec;
@@ -11,8 +13,29 @@ use crate::{Rules, Shape, Unsupported};
 pub struct Program<'m> {
     pub module: &'m Module,
     pub rules: &'m Rules,
-    /// The factor in the length of a scalable vector.
-    pub vscale: u32,
+    pub vscale: &'m VScale,
+}
+
+/// The factor in the length of a scalable vector.
+pub struct VScale {
+    value: u32,
+    used: Cell<bool>,
+}
+
+impl VScale {
+    pub fn new(value: u32) -> Self {
+        Self { value, used: Cell::new(false) }
+    }
+
+    pub(crate) fn get(&self) -> u32 {
+        self.used.set(true);
+        self.value
+    }
+
+    /// Whether anything has depended on it.
+    pub fn was_used(&self) -> bool {
+        self.used.get()
+    }
 }
 
 impl<'m> Program<'m> {
@@ -60,7 +83,7 @@ impl<'m> Program<'m> {
     /// The number of fields, elements or lanes.
     pub(crate) fn members(&self, ty: &Type) -> u64 {
         ty.member_count()
-            * if matches!(ty, Type::Vector { scalable: true, .. }) { self.vscale.into() } else { 1 }
+            * if matches!(ty, Type::Vector { scalable: true, .. }) { self.vscale.get().into() } else { 1 }
     }
 
     pub(crate) fn lane_count(&self, ty: &Type) -> u64 {
@@ -77,7 +100,7 @@ impl<'m> Program<'m> {
     }
 
     fn scale(&self, ty: &Type) -> u64 {
-        if self.vscale > 1 && ty.is_scalable() { self.vscale.into() } else { 1 }
+        if ty.is_scalable() { self.vscale.get().into() } else { 1 }
     }
 
     pub fn store_size(&self, ty: &Type) -> u64 {

@@ -92,6 +92,11 @@ pub struct Argument<D: Domain> {
 }
 
 impl<D: Domain> Argument<D> {
+    /// The same argument with another value.
+    fn with_value(&self, value: Value<D>) -> Self {
+        Self { ty: self.ty.clone(), value, ..*self }
+    }
+
     /// An argument that the callee only looks at.
     pub(crate) fn plain(ty: &Type, value: Value<D>) -> Self {
         Self { ty: ty.clone(), value, access: Access::None, kept: false, returned: false, copied: None }
@@ -108,7 +113,19 @@ pub struct Call<D: Domain> {
     pub effects: Effects,
 }
 
+impl<D: Domain> Clone for Call<D> {
+    fn clone(&self) -> Self {
+        self.map(Lane::clone)
+    }
+}
+
 impl<D: Domain> Call<D> {
+    /// The call with each lane of its arguments converted.
+    pub fn map(&self, mut convert: impl FnMut(&Lane<D>) -> Lane<D>) -> Self {
+        let args = self.args.iter().map(|arg| arg.with_value(arg.value.iter().map(&mut convert).collect()));
+        Self { signature: self.signature.clone(), args: args.collect(), effects: self.effects }
+    }
+
     /// What may be done to memory that any code can reach.
     pub fn public_access(&self) -> Access {
         self.effects.memory.get(Location::Other)

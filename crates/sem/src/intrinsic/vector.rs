@@ -27,7 +27,7 @@ impl<D: Domain> Exec<'_, D> {
         // An index into a scalable part counts in units of `vscale`.
         let start = |index, scalable: bool| {
             (site.immediate(index) as usize).saturating_mul(if scalable {
-                program.vscale as usize
+                program.vscale.get() as usize
             } else {
                 1
             })
@@ -88,10 +88,10 @@ impl<D: Domain> Exec<'_, D> {
             }
             I::VScale => {
                 let width = program.shape(site.ty())?.width;
-                let vscale = Lane::defined(d, d.int(width, program.vscale.into()));
+                let vscale = Lane::defined(d, d.int(width, program.vscale.get().into()));
                 smallvec![self.poison_if(
                     vscale,
-                    d.truth(program.vscale.unbounded_shr(width) != 0),
+                    d.truth(program.vscale.get().unbounded_shr(width) != 0),
                     PoisonCause::DoesNotFit
                 )]
             }

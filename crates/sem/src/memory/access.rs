@@ -138,6 +138,17 @@ impl<D: Domain> Exec<'_, D> {
 }
 
 impl<D: Domain> Object<D> {
+    pub fn ite(d: &D, condition: D::Bool, then: &Self, otherwise: &Self) -> Self {
+        Self {
+            base: d.ite(condition, &then.base, &otherwise.base),
+            size: d.ite(condition, &then.size, &otherwise.size),
+            writable: d.ite_bool(condition, then.writable, otherwise.writable),
+            stack: d.ite_bool(condition, then.stack, otherwise.stack),
+            heap: d.ite_bool(condition, then.heap, otherwise.heap),
+            birth: d.ite(condition, &then.birth, &otherwise.birth),
+        }
+    }
+
     /// Whether the `size` bytes at `address` all lie in the object.
     pub fn holds(&self, d: &D, address: &D::Bits, size: &D::Bits) -> D::Bool {
         d.and(d.ule(size, &self.size), d.ule(&d.sub(address, &self.base), &d.sub(&self.size, size)))

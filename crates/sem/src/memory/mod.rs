@@ -37,6 +37,14 @@ pub struct Object<D: Domain> {
     pub birth: D::Bits,
 }
 
+impl<D: Domain<Bits: Copy>> Copy for Object<D> {}
+
+impl<D: Domain<Bits: Copy>> Clone for Object<D> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     Stack,

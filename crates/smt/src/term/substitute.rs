@@ -13,6 +13,13 @@ pub struct Substitution {
     oldest: Option<Term>,
 }
 
+impl Terms {
+    /// The operation of `term` on other operands, in normal form.
+    pub fn with_children(&self, term: Term, children: &[Term]) -> Term {
+        self.build(self.op(term), self.width_of(term), children)
+    }
+}
+
 impl Substitution {
     pub fn insert(&mut self, from: Term, to: Term) {
         self.given.insert(from, to);

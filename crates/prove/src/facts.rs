@@ -1,0 +1,311 @@
+//! What is true of all inputs, but left out of the encoding.
+
+use bezoar_interp::ObjectId;
+use bezoar_ir::{Attribute, Type};
+use bezoar_num::{Domain, Relation};
+use bezoar_sem::Object;
+use bezoar_smt::{Model, Substitution, Term, Terms};
+
+use crate::choices::Pick;
+use crate::encode::{CallSite, Encoding, Touch};
+use crate::inputs::{COUNT_WIDTH, Inputs, Unknown, Watch};
+
+/// An object, where it exists.
+struct Extent {
+    id: Term,
+    object: Object<Terms>,
+    /// Whether it holds its addresses alone.
+    present: Term,
+    mergeable: bool,
+}
+
+/// That each object is a range of addresses, and that a symbol is the same object under any name.
+pub(crate) fn objects(encoding: &mut Encoding) -> Vec<Term> {
+    let d = encoding.inputs.d;
+    let null_is_valid = null_is_valid(&encoding.inputs);
+    let mut facts = Vec::new();
+    for Extent { id, object, present, .. } in extents(encoding) {
+        let Object { base, size, writable, heap, .. } = object;
+        let local = d.ule(&encoding.inputs.object_id(ObjectId::FIRST_LOCAL.0), &id);
+        let exists = if d.known_truth(local) == Some(true) { present } else { d.truth(true) };
+        let off_null =
+            d.or(d.truth(null_is_valid), d.implies(d.is_zero(&base), d.and(d.is_zero(&size), d.not(local))));
+        let fits = d.not(d.or(d.is_negative(&size), d.relates(Relation::UAddOverflows, &base, &size)));
+        facts.extend([off_null, fits, d.implies(heap, writable)].map(|fact| d.implies(exists, fact)));
+        if d.known(&id).is_none() {
+            let nothing = d.all([d.is_zero(&base), d.is_zero(&size), d.not(heap)]);
+            facts.push(d.ite_bool(
+                d.is_zero(&id),
+                nothing,
+                d.or(d.truth(null_is_valid), d.not(d.is_zero(&base))),
+            ));
+        }
+    }
+    let inputs = &mut encoding.inputs;
+    for index in (0..inputs.named.len()).filter(|_| !inputs.unnamed.is_empty()).collect::<Vec<_>>() {
+        let (named, unnamed) =
+            (inputs.named[index].object, inputs.unnamed_object(inputs.object_id(index as u32 + 1)));
+        let fields = |object: Object<Terms>| [object.base, object.size, object.writable, object.heap];
+        facts.extend(fields(named).iter().zip(&fields(unnamed)).map(|(a, b)| d.eq(a, b)));
+    }
+    facts.extend(
+        lasting_objects(inputs)
+            .into_iter()
+            .map(|id| d.eq(&inputs.apply(Unknown::Death, COUNT_WIDTH, &[id]), &d.ones(COUNT_WIDTH))),
+    );
+    facts
+}
+
+/// The objects that are `dereferenceable` for as long as the source runs, so that no callee frees them.
+fn lasting_objects(inputs: &Inputs) -> Vec<Term> {
+    let (program, attributes) = (inputs.programs.source, &inputs.pair.source.function().attributes);
+    let lasts =
+        |index: usize| attributes.param(index).iter().any(|attribute| program.extent(attribute).is_some());
+    inputs
+        .args
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| lasts(index))
+        .filter_map(|(_, lanes)| lanes.first()?.object)
+        .collect()
+}
+
+/// Whether an object may lie at address 0.
+fn null_is_valid(inputs: &Inputs) -> bool {
+    let function = inputs.pair.source.function();
+    let elsewhere = |ty: &Type| ty.contains(&|part| matches!(part, Type::Ptr(1..)));
+    let mut values = function.body().into_iter().flat_map(|body| body.values.values());
+    function.attributes.function.has(&Attribute::NullPointerIsValid)
+        || !inputs.unnamed.is_empty() && values.any(|value| elsewhere(&value.ty))
+}
+
+fn extents(encoding: &mut Encoding) -> Vec<Extent> {
+    let inputs = &mut encoding.inputs;
+    let d = inputs.d;
+    let mut extents = Vec::new();
+    for (id, named) in (1..).zip(&inputs.named) {
+        extents.push(Extent {
+            id: inputs.object_id(id),
+            object: named.object,
+            present: d.truth(true),
+            mergeable: named.mergeable,
+        });
+    }
+    for id in inputs.unnamed.clone() {
+        let (object, death) = (inputs.unnamed_object(id), inputs.apply(Unknown::Death, COUNT_WIDTH, &[id]));
+        extents.push(Extent {
+            id,
+            object,
+            present: d.not(d.and(object.heap, d.is_zero(&death))),
+            mergeable: false,
+        });
+    }
+    for local in encoding.sides.iter().flat_map(|side| &side.locals) {
+        let present = if local.foreign {
+            local.path
+        } else {
+            d.and(local.path, d.not(d.is_negative(&local.placed.size)))
+        };
+        extents.push(Extent {
+            id: inputs.object_id(local.slot.id),
+            object: local.placed,
+            present,
+            mergeable: false,
+        });
+    }
+    extents
+}
+
+/// The facts that `model` breaks, of those that are too many to state at once. Unless objects must be
+/// `placed`, overlaps count only if some address is looked at.
+pub(crate) fn broken(encoding: &mut Encoding, model: &Model, placed: bool) -> Vec<Term> {
+    let d = encoding.inputs.d;
+    let mut facts = constants(encoding, model);
+    if placed || encoding.sides.iter().any(|side| side.sees_addresses) {
+        let extents = extents(encoding);
+        facts.extend(disjoint(d, &extents, model));
+        facts.extend(owners(&mut encoding.inputs, &extents, model));
+        facts.extend(hidden(encoding));
+    }
+    facts.retain(|&fact| !model.holds(d, fact));
+    facts.extend(equal_calls(encoding, model));
+    facts
+}
+
+fn disjoint(d: &Terms, extents: &[Extent], model: &Model) -> Vec<Term> {
+    let number = |term| model.eval(d, term).to_u64().unwrap_or(u64::MAX);
+    let present = extents.iter().filter(|extent| model.holds(d, extent.present));
+    let ranges: Vec<_> = present
+        .map(|extent| (extent, number(extent.id), number(extent.object.base), number(extent.object.size)))
+        .collect();
+    let mut facts = Vec::new();
+    for (index, &(a, a_id, a_base, a_size)) in ranges.iter().enumerate() {
+        for &(b, b_id, b_base, b_size) in &ranges[..index] {
+            let overlap = a_size.min(b_size) > 0
+                && (a_base.wrapping_sub(b_base) < b_size || b_base.wrapping_sub(a_base) < a_size);
+            if overlap && a_id != b_id && !(a.mergeable && b.mergeable) {
+                let before = |a: &Extent, b: &Extent| {
+                    d.or(
+                        d.is_zero(&a.object.size),
+                        d.ule(&d.add(&a.object.base, &a.object.size), &b.object.base),
+                    )
+                };
+                facts.push(d.implies(
+                    d.all([a.present, b.present, d.ne(&a.id, &b.id)]),
+                    d.or(before(a, b), before(b, a)),
+                ));
+            }
+        }
+    }
+    facts
+}
+
+/// That an address in a shared object resolves to that object.
+fn owners(inputs: &mut Inputs, extents: &[Extent], model: &Model) -> Vec<Term> {
+    let d = inputs.d;
+    let one = d.int(inputs.address_width(), 1);
+    let mut facts = Vec::new();
+    for address in inputs.resolved.clone() {
+        let owner =
+            d.zext(&inputs.apply(Unknown::Owner, COUNT_WIDTH, &[address]), bezoar_sem::Shape::OBJECT_WIDTH);
+        facts.push(d.or(d.is_zero(&owner), inputs.object(owner).holds(d, &address, &one)));
+        for extent in
+            extents.iter().filter(|extent| !ObjectId::from_bits(&model.eval(d, extent.id)).is_local())
+        {
+            facts.push(d.implies(
+                d.and(extent.present, extent.object.holds(d, &address, &one)),
+                d.eq(&owner, &extent.id),
+            ));
+        }
+    }
+    facts
+}
+
+/// That the source puts an object that only it has where no argument points.
+fn hidden(encoding: &Encoding) -> Vec<Term> {
+    let d = encoding.inputs.d;
+    let in_target =
+        |id| encoding.sides.target.locals.iter().any(|local| local.slot.id == id && local.address_seen);
+    let own =
+        encoding.sides.source.locals.iter().filter(|local| local.address_seen && !in_target(local.slot.id));
+    let pointers = encoding
+        .inputs
+        .args
+        .iter()
+        .flatten()
+        .filter(|arg| arg.object.is_some() && d.width(&arg.bits) == encoding.inputs.address_width());
+    let apart = |local: &crate::encode::Local| {
+        let object = local.placed;
+        let small = d.is_zero(
+            &d.lshr(&object.size, &d.int(d.width(&object.size), u64::from(d.width(&object.size) / 2))),
+        );
+        pointers
+            .clone()
+            .map(move |arg| d.implies(small, d.ult(&object.size, &d.sub(&arg.bits, &object.base))))
+    };
+    own.flat_map(apart).collect()
+}
+
+/// That bytes of a constant global, read through an unknown pointer, are those of its initializer.
+fn constants(encoding: &mut Encoding, model: &Model) -> Vec<Term> {
+    let inputs = &mut encoding.inputs;
+    let d = inputs.d;
+    let mut facts = Vec::new();
+    for read in inputs.reads.clone() {
+        let id = d.constant(&model.eval(d, read.object));
+        let Some(base) = inputs.named_object(id).map(|named| named.object.base) else { continue };
+        let offset = d.sub(&read.address, &base);
+        let at = model.eval(d, offset);
+        let Some(bytes) =
+            at.to_u64().and_then(|at| inputs.constant_bytes(id, at, d.width(&read.value.bits) / 8))
+        else {
+            continue;
+        };
+        let here = d.and(d.eq(&read.object, &id), d.eq(&offset, &d.constant(&at)));
+        facts.push(d.implies(
+            here,
+            d.all([
+                d.eq(&read.value.bits, &d.constant(&bytes)),
+                d.is_zero(&read.value.undef),
+                d.not(read.value.poison),
+            ]),
+        ));
+    }
+    facts
+}
+
+/// That unordered calls do the same if their arguments and the memory that they can read are the same.
+/// If the memories differ they do so at some byte, which a fresh watch stands for.
+fn equal_calls(encoding: &mut Encoding, model: &Model) -> Vec<Term> {
+    let inputs = &mut encoding.inputs;
+    let d = inputs.d;
+    let sites: Vec<&CallSite> = encoding
+        .sides
+        .iter()
+        .flat_map(|side| &side.calls)
+        .filter(|site| !site.call.effects.ordered)
+        .collect();
+    let function = |site: &CallSite| d.as_application(site.varying_key).map(|(function, _)| function);
+    let widths = |site: &CallSite| site.inputs.iter().map(|term| d.width(term)).collect::<Vec<_>>();
+    let mut facts = Vec::new();
+    for (index, a) in sites.iter().enumerate() {
+        for b in sites[..index].iter().filter(|b| {
+            b.instance.class == a.instance.class && function(a) != function(b) && widths(a) == widths(b)
+        }) {
+            let keys = d.eq(&a.instance.key, &b.instance.key);
+            if model.holds(d, keys) || !inputs.related.insert((a.varying_key, b.varying_key)) {
+                continue;
+            }
+            let same = d.all(a.inputs.iter().zip(&b.inputs).map(|(a, b)| d.eq(a, b)));
+            let same = at_fresh_byte(inputs, same);
+            facts.push(d.implies(same, d.and(keys, d.eq(&a.varying_key, &b.varying_key))));
+        }
+    }
+    facts
+}
+
+/// `condition`, of another watched byte and other members of all sets.
+fn at_fresh_byte(inputs: &mut Inputs, condition: Term) -> Term {
+    let d = inputs.d;
+    let mut members = Substitution::default();
+    for sample in inputs.choices.samples([condition]) {
+        let Some(Pick { leaf, .. }) = inputs.choices.pick(sample) else { continue };
+        let (set, any) = (inputs.choices.set(leaf), d.variable(d.width(&sample)));
+        members.insert(sample, d.ite(set.contains(d, any), &any, &inputs.choices.base(leaf)));
+    }
+    let (old, mut moved) = (inputs.watch(), Substitution::default());
+    for variable in d.reachable(&[old.object, old.address]).into_iter().filter(|&term| d.is_variable(term)) {
+        moved.insert(variable, d.variable(d.width(&variable)));
+    }
+    moved.apply(d, members.apply(d, condition))
+}
+
+/// The source's pairs of accesses that conflict in `model`, each as the condition that they do.
+pub(crate) fn clashes(encoding: &Encoding, model: &Model) -> Vec<Term> {
+    let d = encoding.inputs.d;
+    let number = |term| model.eval(d, term).to_u64().unwrap_or(u64::MAX);
+    let made = encoding.sides.source.touches.iter().filter(|touch| model.holds(d, touch.when));
+    let made: Vec<_> =
+        made.map(|touch| (touch, number(touch.object), number(touch.address), number(touch.size))).collect();
+    let mut clashes = Vec::new();
+    for (index, &(a, a_object, a_address, a_size)) in made.iter().enumerate() {
+        for &(b, b_object, b_address, b_size) in &made[..index] {
+            let overlap = a_object == b_object
+                && (a_address.wrapping_sub(b_address) < b_size || b_address.wrapping_sub(a_address) < a_size);
+            if overlap
+                && (a.writes || b.writes)
+                && a.mark.conflicts(b.mark, encoding.inputs.programs.source.module)
+            {
+                let starts_in = |a: &Touch, b: &Touch| {
+                    d.all([
+                        a.when,
+                        d.not(d.is_zero(&a.size)),
+                        b.covers(d, Watch { object: a.object, address: a.address }),
+                    ])
+                };
+                clashes.push(d.or(starts_in(a, b), starts_in(b, a)));
+            }
+        }
+    }
+    clashes
+}

@@ -1,0 +1,215 @@
+//! First guesses of the source's choices, from the target's. Any member is a sound guess.
+
+use bezoar_num::Domain;
+use bezoar_sem::Choice;
+use bezoar_smt::Term;
+
+use super::Refinement;
+use super::family::{Assignment, substitution};
+use crate::choices::{Purpose, Set};
+
+/// The most leaves of the target's that one of the source's is compared with.
+const MAX_ALIASES: usize = 12;
+
+impl Refinement<'_> {
+    /// The set from which the source picks `variable`, once it has settled its choices by `guesses`.
+    pub(super) fn source_set(&self, guesses: &Assignment, variable: Term) -> Set {
+        let mut guesses = substitution(guesses);
+        self.encoding.inputs.choices.set(self.leaf_of(variable)).map(|term| guesses.apply(self.d, term))
+    }
+
+    /// `wanted`, or if it is not sure to be in the source's set for `variable` then the nearest member.
+    pub(super) fn member(&self, guesses: &Assignment, variable: Term, wanted: Term) -> Term {
+        let (choices, leaf) = (&self.encoding.inputs.choices, self.leaf_of(variable));
+        let set = self.source_set(guesses, variable);
+        let sure = set == choices.set(leaf) && choices.pick(wanted).is_some_and(|pick| pick.leaf == leaf);
+        if sure { wanted } else { set.nearest(self.d, wanted) }
+    }
+
+    pub(super) fn same_sample(&mut self, family: usize, guesses: &Assignment, sample: Term) -> Term {
+        let copy = self.copy(family, sample);
+        self.member(guesses, sample, copy)
+    }
+
+    /// The one member of a sample's set that the target most likely uses.
+    pub(super) fn usual_member(&mut self, family: usize, guesses: &Assignment, sample: Term) -> Term {
+        let leaf = self.leaf_of(sample);
+        let settled = self.choices().settled.target.clone().into_iter();
+        let settled = settled
+            .filter(|(_, purpose)| matches!(purpose, Purpose::Member { .. }))
+            .map(|(variable, _)| variable);
+        let wanted =
+            settled.into_iter().find(|&variable| self.leaf_of(variable) == leaf).unwrap_or_else(|| {
+                let first = self.choices().sample(leaf, 0);
+                self.copy(family, first)
+            });
+        self.member(guesses, sample, wanted)
+    }
+
+    /// The value of `variable` that gives one of `equations` its right side, as far as inverting tells.
+    pub(super) fn solve_for(
+        &self,
+        variable: Term,
+        others: &Assignment,
+        equations: &[(Term, Term)],
+    ) -> Option<Term> {
+        let d = self.d;
+        let mut others = substitution(others.iter().filter(|&&(other, _)| other != variable));
+        // The right side may hold the target's variable of the same name.
+        let own = d.variable(d.width(&variable));
+        others.insert(variable, own);
+        let mut holding = equations
+            .iter()
+            .filter(|(left, _)| *left >= variable && d.reachable(&[*left]).binary_search(&variable).is_ok());
+        holding.find_map(|&(left, right)| d.invert(others.apply(d, left), own, right))
+    }
+
+    /// The bits of the source's lanes with those of the target's, where neither has samples.
+    pub(super) fn settled_equations(&mut self) -> Vec<(Term, Term)> {
+        let lanes = self
+            .obligations
+            .iter()
+            .flat_map(|obligation| obligation.source.lanes.iter().zip(&obligation.target.lanes));
+        let equations: Vec<_> = lanes.map(|(source, target)| (source.bits, target.bits)).collect();
+        equations
+            .into_iter()
+            .map(|(left, right)| (self.choices().canonical(left), self.choices().canonical(right)))
+            .collect()
+    }
+
+    pub(super) fn guess_settled(&mut self) -> Assignment {
+        let crate::Both { source, target } = self.choices().settled.clone();
+        let is_in = |side: &[(Term, Purpose)], variable| side.iter().any(|&(other, _)| other == variable);
+        let mut spare: Vec<_> = target.iter().filter(|(variable, _)| !is_in(&source, *variable)).collect();
+        let (mut guesses, mut open) = (Assignment::new(), Vec::new());
+        for (variable, purpose) in &source {
+            let leaf = self.leaf_of(*variable);
+            let kind = |purpose: &Purpose| match purpose {
+                Purpose::Member { .. } => None,
+                Purpose::Rule { choice, .. } => Some(*choice),
+            };
+            let twin = spare
+                .iter()
+                .position(|(other, theirs)| self.leaf_of(*other) == leaf && kind(theirs) == kind(purpose));
+            let (wanted, sure) = match twin {
+                _ if is_in(&target, *variable) => (*variable, true),
+                Some(at) => (spare.remove(at).0, matches!(kind(purpose), None | Some(Choice::Failure))),
+                None => (self.choices().base(leaf), kind(purpose) == Some(Choice::Failure)),
+            };
+            open.extend((!sure).then_some(guesses.len()));
+            guesses.push((*variable, self.member(&guesses, *variable, wanted)));
+        }
+        let equations = if open.is_empty() { Vec::new() } else { self.settled_equations() };
+        // The last choice is nearest the result, and can most often make up for the others.
+        for &index in open.iter().rev() {
+            if let Some(wanted) = self.solve_for(guesses[index].0, &guesses, &equations) {
+                guesses[index].1 = wanted;
+            }
+        }
+        self.as_members(guesses)
+    }
+
+    /// The guesses of settled variables, each made a member given those before it.
+    pub(super) fn as_members(&self, wanted: Assignment) -> Assignment {
+        let mut guesses = Assignment::new();
+        for (variable, wanted) in wanted {
+            guesses.push((variable, self.member(&guesses, variable, wanted)));
+        }
+        guesses
+    }
+
+    /// The bits of an obligation's lanes in the source, with those in a family's target.
+    pub(super) fn equations(&self, family: usize, obligation: usize) -> Vec<(Term, Term)> {
+        let lanes = self.obligations[obligation]
+            .source
+            .lanes
+            .iter()
+            .zip(&self.families[family].targets[obligation].lanes);
+        lanes.map(|(source, target)| (source.bits, target.bits)).collect()
+    }
+
+    pub(super) fn guess_samples(
+        &mut self,
+        family: usize,
+        guesses: &Assignment,
+        obligation: usize,
+    ) -> Assignment {
+        let (d, super::Obligation { source, target }) = (self.d, self.obligations[obligation].clone());
+        let (own, theirs) =
+            (self.choices().samples(source.terms(d)), self.choices().samples(target.terms(d)));
+        let (mut samples, mut open) = (Assignment::new(), Vec::new());
+        for &sample in &own {
+            let leaf = self.leaf_of(sample);
+            let twin = theirs
+                .iter()
+                .find(|&&other| other == sample)
+                .or_else(|| theirs.iter().find(|&&other| self.leaf_of(other) == leaf));
+            let guess = match (twin, self.choices().set(leaf)) {
+                (Some(&twin), _) => {
+                    let copy = self.copy(family, twin);
+                    self.member(guesses, sample, copy)
+                }
+                (None, Set::Cube { base, .. }) if d.as_application(base).is_some() => {
+                    self.guess_alias(family, guesses, sample, &own, &theirs)
+                }
+                (None, Set::Cube { base, .. }) if self.choices().pick(base).is_none() => {
+                    self.usual_member(family, guesses, sample)
+                }
+                (None, Set::Opaque { .. }) => self.usual_member(family, guesses, sample),
+                (None, _) => {
+                    open.push(samples.len());
+                    let base = self.choices().base(leaf);
+                    let base = substitution(guesses).apply(d, base);
+                    self.member(guesses, sample, base)
+                }
+            };
+            samples.push((sample, guess));
+        }
+        let equations = if open.is_empty() { Vec::new() } else { self.equations(family, obligation) };
+        for &index in open.iter().rev() {
+            if let Some(wanted) =
+                self.solve_for(samples[index].0, &[&guesses[..], &samples].concat(), &equations)
+            {
+                samples[index].1 = self.member(guesses, samples[index].0, wanted);
+            }
+        }
+        samples
+    }
+
+    /// For bytes from outside that the target may read under another name: its sample where it does.
+    fn guess_alias(
+        &mut self,
+        family: usize,
+        guesses: &Assignment,
+        sample: Term,
+        own: &[Term],
+        theirs: &[Term],
+    ) -> Term {
+        let d = self.d;
+        let mut guess = self.usual_member(family, guesses, sample);
+        let Set::Cube { base, mask } = self.source_set(guesses, sample) else { return guess };
+        let function = |term: Term| d.as_application(term).map(|(function, _)| function);
+        let rank =
+            |samples: &[Term], sample: &Term| samples.iter().position(|other| other == sample).unwrap_or(0);
+        let mut aliases: Vec<_> = (theirs.iter().filter(|other| !own.contains(other)))
+            .filter_map(|&other| match self.encoding.inputs.choices.set(self.leaf_of(other)) {
+                Set::Cube { base: theirs, mask }
+                    if d.width(&theirs) == d.width(&base) && function(theirs).is_some() =>
+                {
+                    Some((other, theirs, mask))
+                }
+                _ => None,
+            })
+            .collect();
+        aliases.sort_by_key(|(other, ..)| rank(theirs, other).abs_diff(rank(own, &sample)));
+        for &(other, their_base, their_mask) in aliases.iter().take(MAX_ALIASES).rev() {
+            let (own_args, their_args) = (d.children(base), d.children(their_base));
+            let same = match function(base) == function(their_base) {
+                true => d.all(own_args.iter().zip(&their_args).map(|(a, b)| d.eq(a, b))),
+                false => d.and(d.eq(&base, &their_base), d.eq(&mask, &their_mask)),
+            };
+            guess = d.ite(same, &self.copy(family, other), &guess);
+        }
+        guess
+    }
+}

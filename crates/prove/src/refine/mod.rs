@@ -1,0 +1,275 @@
+//! The search for an input on which the target does what the source cannot.
+//!
+//! The source's choices are quantified: it takes just one way of choosing to match the target. So they
+//! are guessed, which leaves a query without quantifiers whose UNSAT is a proof. A model is only a
+//! candidate. If some choice matches it after all, that choice is added as an instance and the search
+//! goes on; if none does, it is a counterexample.
+
+mod family;
+mod guess;
+mod matching;
+mod repair;
+
+use std::time::Instant;
+
+use bezoar_num::Domain;
+use bezoar_smt::{Answer, GaveUp, Model, Solver, Term, Terms};
+use rustc_hash::FxHashSet;
+
+use family::Family;
+
+use crate::behaviour::{Key, Observation};
+use crate::choices::{Choices, Leaf};
+use crate::encode::Encoding;
+use crate::{Options, facts};
+
+/// With no more assumptions than this, all are in the first query. Otherwise they come in as needed.
+const FEW_ASSUMPTIONS: usize = 24;
+/// The rounds in which only the assumptions that a model breaks come in.
+const CAUTIOUS_ROUNDS: u32 = 2;
+
+/// Part of an observation, whose samples in the source no other part shares.
+#[derive(Clone)]
+struct Obligation {
+    source: Observation,
+    target: Observation,
+}
+
+pub(crate) enum Finding {
+    /// There is no counterexample.
+    Nothing,
+    /// No choice of the source's matches the target.
+    Counterexample(Model),
+    /// Some choice may match, but it cannot be expressed.
+    Candidate(Model),
+}
+
+/// What a search asks for besides a difference.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Wishes<'w> {
+    pub conditions: &'w [Term],
+    /// Whether objects must lie apart even where no address is looked at.
+    pub placed: bool,
+}
+
+pub(crate) struct Refinement<'t> {
+    d: &'t Terms,
+    pub encoding: Encoding<'t>,
+    solver: Solver<'t>,
+    /// The conditions under which the source excuses anything.
+    excuses: Vec<Term>,
+    obligations: Vec<Obligation>,
+    families: Vec<Family>,
+    /// True assumptions that are in the query, and those that are held back.
+    assumed: Vec<Term>,
+    held: Vec<Term>,
+    known: FxHashSet<Term>,
+    rounds: u32,
+}
+
+impl<'t> Refinement<'t> {
+    pub(crate) fn new(mut encoding: Encoding<'t>, options: &Options) -> Self {
+        let d = encoding.inputs.d;
+        let obligations = obligations(&mut encoding);
+        let mut refinement = Self {
+            d,
+            encoding,
+            solver: Solver::new(d, &options.solver),
+            excuses: Vec::new(),
+            obligations,
+            families: Vec::new(),
+            assumed: Vec::new(),
+            held: Vec::new(),
+            known: FxHashSet::default(),
+            rounds: 0,
+        };
+        let guesses = refinement.guess_settled();
+        refinement.add_family(guesses);
+        refinement
+    }
+
+    fn choices(&mut self) -> &mut Choices<'t> {
+        &mut self.encoding.inputs.choices
+    }
+
+    fn hold(&mut self, assumption: Term) {
+        if self.d.known_truth(assumption) != Some(true) && self.known.insert(assumption) {
+            self.held.push(assumption);
+        }
+    }
+
+    /// Gathers the assumptions, which most pairs never need.
+    fn prepare(&mut self, goal: &[Term]) {
+        let d = self.d;
+        let source = &self.encoding.sides.source.behaviour;
+        self.excuses = source.hazards.iter().map(|hazard| d.and(hazard.path, hazard.condition)).collect();
+        self.assume_safe(0);
+        facts::objects(&mut self.encoding).into_iter().for_each(|fact| self.hold(fact));
+        if self.held.len() <= FEW_ASSUMPTIONS {
+            self.assumed.append(&mut self.held);
+        }
+        // A member whose set shows nowhere else may as well be free.
+        let mentioned = d.reachable(&[goal, &self.assumed].concat());
+        let shows = |term: Term| mentioned.binary_search(&term).is_ok();
+        for (variable, pick) in self.choices().picks() {
+            let (set, base) = (self.choices().set(pick.leaf), self.choices().base(pick.leaf));
+            let varies = self.choices().varies(pick.leaf);
+            if shows(variable) && (shows(base) || shows(varies)) {
+                self.assumed.push(set.contains(d, variable));
+            } else {
+                self.hold(set.contains(d, variable));
+            }
+        }
+    }
+
+    /// The conjuncts that say that the target fails under every guess. Past the bound anything counts
+    /// as a failure if `unbounded`, and otherwise nothing does.
+    fn goal(&self, unbounded: bool) -> Vec<Term> {
+        let d = self.d;
+        let target = d.any(self.encoding.sides.target.behaviour.cutoffs.iter().copied());
+        let conjuncts = |family: &Family| {
+            let (failure, cut) = (family.failure(d), d.or(family.cutoff, target));
+            if unbounded { [d.or(failure, cut), d.truth(true)] } else { [failure, d.not(cut)] }
+        };
+        self.families.iter().flat_map(conjuncts).collect()
+    }
+
+    /// Looks for a counterexample within the bound.
+    pub(crate) fn search(&mut self, wishes: Wishes, deadline: Instant) -> Result<Finding, GaveUp> {
+        loop {
+            let Some(model) = self.solve(&[&self.goal(false)[..], wishes.conditions].concat(), deadline)?
+            else {
+                return Ok(Finding::Nothing);
+            };
+            if self.learn_facts(&model, wishes.placed) {
+                continue;
+            }
+            match self.repair(&model, deadline)? {
+                repair::Outcome::Repaired => {}
+                repair::Outcome::Impossible => return Ok(Finding::Counterexample(model)),
+                repair::Outcome::Stuck => return Ok(Finding::Candidate(model)),
+            }
+        }
+    }
+
+    /// After a search that found nothing: whether no run goes past the bound.
+    pub(crate) fn is_exhaustive(&mut self, deadline: Instant) -> Result<bool, GaveUp> {
+        if self.encoding.sides.iter().all(|side| side.behaviour.cutoffs.is_empty()) {
+            return Ok(true);
+        }
+        Ok(self.solve(&self.goal(true), deadline)?.is_none())
+    }
+
+    /// A model of `goal` and of all assumptions.
+    fn solve(&mut self, goal: &[Term], deadline: Instant) -> Result<Option<Model>, GaveUp> {
+        let d = self.d;
+        if goal.iter().any(|&conjunct| d.known_truth(conjunct) == Some(false)) {
+            return Ok(None);
+        }
+        if self.rounds == 0 {
+            self.prepare(goal);
+        }
+        loop {
+            self.rounds += 1;
+            let Some(model) = self.ask(&[goal, &self.assumed].concat(), deadline)? else { return Ok(None) };
+            let (kept, broken): (Vec<_>, Vec<_>) = self.held.iter().partition(|&&held| model.holds(d, held));
+            if broken.is_empty() {
+                return Ok(Some(model));
+            }
+            self.assumed.extend(broken);
+            self.held = kept;
+            if self.rounds > CAUTIOUS_ROUNDS || self.held.len() <= FEW_ASSUMPTIONS {
+                self.assumed.append(&mut self.held);
+            }
+        }
+    }
+
+    pub(crate) fn ask(&mut self, conjuncts: &[Term], deadline: Instant) -> Result<Option<Model>, GaveUp> {
+        match self.solver.solve(conjuncts, deadline) {
+            Answer::Unsat => Ok(None),
+            Answer::Sat(_) if Instant::now() > deadline => Err(GaveUp::Timeout),
+            Answer::Sat(model) => Ok(Some(model)),
+            Answer::Unknown(reason) => Err(reason),
+        }
+    }
+
+    /// Adds the facts that `model` breaks, and says whether there were any.
+    fn learn_facts(&mut self, model: &Model, placed: bool) -> bool {
+        let mut broken = facts::broken(&mut self.encoding, model, placed);
+        broken.retain(|&fact| self.known.insert(fact));
+        let clashes = facts::clashes(&self.encoding, model);
+        let before = self.assumed.len();
+        self.assumed.extend(broken);
+        if !clashes.is_empty() {
+            self.excuses.extend(clashes);
+            (0..self.families.len()).for_each(|family| self.assume_safe(family));
+            self.assumed.append(&mut self.held);
+        }
+        self.assumed.len() > before
+    }
+
+    /// `model`, with the source's settled choices as last guessed.
+    pub(crate) fn source_model(&self, model: &Model) -> Model {
+        let mut own = model.clone();
+        let guesses = self.families.last().into_iter().flat_map(|family| &family.guesses);
+        guesses.for_each(|&(variable, guess)| own.set(variable, model.eval(self.d, guess)));
+        own
+    }
+}
+
+fn obligations(encoding: &mut Encoding) -> Vec<Obligation> {
+    let d = encoding.inputs.d;
+    let (source, target) = (&encoding.sides.source.behaviour, &encoding.sides.target.behaviour);
+    let choices = &mut encoding.inputs.choices;
+    let fixed = choices.settled.source.is_empty();
+    let mut obligations = Vec::new();
+    for (key, own) in &source.observations {
+        let missing = Observation { when: d.truth(false), lanes: Vec::new() };
+        match target.observations.get(key as &Key) {
+            Some(theirs) if fixed && own == theirs => {}
+            Some(theirs) => obligations.extend(split(d, choices, own, theirs)),
+            None => obligations
+                .push(Obligation { source: Observation { when: own.when, lanes: vec![] }, target: missing }),
+        }
+    }
+    // The source must be in doubt wherever the target is.
+    let mut doubts = FxHashSet::default();
+    for (doubt, _) in target.doubts.iter().filter(|(doubt, _)| doubts.insert(doubt)) {
+        let absent = |side: &crate::behaviour::Behaviour| Observation {
+            when: d.not(side.doubt(d, doubt)),
+            lanes: vec![],
+        };
+        obligations.push(Obligation { source: absent(source), target: absent(target) });
+    }
+    obligations
+}
+
+/// Groups the lanes so that no two groups share a leaf in the source.
+fn split(d: &Terms, choices: &mut Choices, source: &Observation, target: &Observation) -> Vec<Obligation> {
+    let mut groups: Vec<(Vec<Leaf>, Vec<usize>)> = Vec::new();
+    for (index, lane) in source.lanes.iter().enumerate() {
+        let mut leaves: Vec<_> =
+            lane.parts(d).flat_map(|part| choices.counts(part).to_vec()).map(|(leaf, _)| leaf).collect();
+        let mut lanes = vec![index];
+        let shared: Vec<_> =
+            groups.extract_if(.., |(others, _)| others.iter().any(|leaf| leaves.contains(leaf))).collect();
+        for (more_leaves, more_lanes) in shared {
+            leaves.extend(more_leaves);
+            lanes.extend(more_lanes);
+        }
+        leaves.sort_unstable();
+        leaves.dedup();
+        groups.push((leaves, lanes));
+    }
+    if groups.is_empty() {
+        groups.push(Default::default());
+    }
+    let part = |whole: &Observation, lanes: &[usize]| Observation {
+        when: whole.when,
+        lanes: lanes.iter().map(|&index| whole.lanes[index].clone()).collect(),
+    };
+    groups
+        .iter()
+        .map(|(_, lanes)| Obligation { source: part(source, lanes), target: part(target, lanes) })
+        .collect()
+}
