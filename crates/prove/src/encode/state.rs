@@ -31,7 +31,7 @@ pub(crate) enum Register {
 pub(crate) struct State {
     pub path: Path,
     pub memory: Version,
-    registers: Rc<BTreeMap<Register, Term>>,
+    pub(super) registers: Rc<BTreeMap<Register, Term>>,
     /// The values that outlive the trip that made them.
     pub carried: Rc<BTreeMap<ValueId, Value<Terms>>>,
 }

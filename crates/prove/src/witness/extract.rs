@@ -56,7 +56,9 @@ pub(super) fn extract(encoding: &mut Encoding, models: Both<&Model>) -> (World, 
     });
     for model in models.iter() {
         it.model = model;
-        it.inputs.unnamed.clone().into_iter().for_each(|id| drop(it.object(id)));
+        for id in it.inputs.unnamed.clone() {
+            it.object(id);
+        }
         it.inputs.reads.clone().iter().for_each(|read| it.add_read(read));
     }
     for site in sides.iter().flat_map(|side| &side.calls).filter(|site| site.call.effects.frees) {
