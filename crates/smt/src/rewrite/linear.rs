@@ -60,6 +60,9 @@ impl Linear {
 
 /// The multiplicative inverse of an odd number, by Newton's iteration.
 pub(crate) fn odd_inverse(odd: &Bits) -> Bits {
+    if odd.significant_bits() == 1 || odd.is_ones() {
+        return odd.clone();
+    }
     let two = Bits::new(odd.width(), 2);
     (0..odd.width().ilog2()).fold(odd.clone(), |inverse, _| {
         inverse.binary(BinaryOp::Mul, &two.binary(BinaryOp::Sub, &odd.binary(BinaryOp::Mul, &inverse)))

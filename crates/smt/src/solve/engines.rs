@@ -133,10 +133,11 @@ impl<'t> Engines<'t> {
 
     pub(super) fn simulate(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
+        let least = 2 + 3 * cone.roots.len().min(100) as u64;
         let runs = if effort == Effort::LEAST {
-            4
+            least
         } else {
-            (effort.scale(1000) / (1 + cone.len() as u64)).max(8) >> (effort.0 / 2)
+            effort.scale(least.max(1500 / (1 + cone.len() as u64))) >> (effort.0 / 2)
         };
         self.simulation.run(
             || Ok(Some(Simulation::new(terms, cone))),
@@ -269,6 +270,12 @@ mod tests {
             }
         }
         100 * decided / asked
+    }
+
+    #[test]
+    fn simulation_finds_most_models() {
+        let percentage = decided_by(|engines, effort| engines.simulate(effort));
+        assert!(percentage >= 50, "{percentage}");
     }
 
     #[test]

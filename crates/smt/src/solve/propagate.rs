@@ -58,7 +58,7 @@ pub(super) fn propagate(
             return Ok(Some((cone, definitions)));
         }
         let mut new = apply_facts(terms, &cone, deadline)?;
-        if new == old {
+        if new == cone.root_terms() {
             let solved = solve_for_variables(terms, &cone);
             if solved.is_empty() {
                 return Ok(Some((cone, definitions)));

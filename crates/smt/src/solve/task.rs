@@ -154,13 +154,13 @@ impl<'t, 'm> Search<'t, 'm> {
         }
     }
 
-    /// Makes a case of each disjunct of the newest disjunction. Those that the least effort refutes are
+    /// Makes a case of each disjunct of the largest disjunction. Those that the least effort refutes are
     /// dropped even if the rest do not stay apart.
     fn split_disjunction(&mut self, part: &mut Part<'t>) -> Result<Outcome, GaveUp> {
         let (terms, size, mut context) =
             (self.terms, part.engines.cone.len(), part.engines.cone.root_terms());
-        let newest = context.iter().rposition(|&conjunct| terms.as_negated_and(conjunct).is_some());
-        let denials = newest
+        let largest = context.iter().rposition(|&conjunct| terms.as_negated_and(conjunct).is_some());
+        let denials = largest
             .filter(|_| size < part.split_below)
             .and_then(|index| flatten(terms, &[terms.not(context.remove(index))]));
         let Some(denials) = denials.filter(|denials| denials.len() * size <= self.split_budget) else {
@@ -292,7 +292,7 @@ impl Task<'_> {
     }
 }
 
-/// Groups the roots that share a variable or a function. The group of the newest root comes last.
+/// Groups the roots that share a variable or a function. The group of the largest root comes last.
 fn independent_parts(terms: &Terms, cone: Cone) -> Vec<Cone> {
     if cone.roots.len() == 1 {
         return vec![cone];
@@ -311,10 +311,16 @@ fn independent_parts(terms: &Terms, cone: Cone) -> Vec<Cone> {
         }
     }
     let mut roots: Vec<_> =
-        cone.roots.iter().map(|&root| (groups.find_mut(root), cone.entries[root].term)).collect();
+        cone.roots.iter().enumerate().map(|(rank, &root)| (groups.find_mut(root), rank)).collect();
     roots.sort_unstable();
-    let mut parts: Vec<Vec<Term>> =
-        roots.chunk_by(|a, b| a.0 == b.0).map(|part| part.iter().map(|root| root.1).collect()).collect();
-    parts.sort_unstable_by_key(|part| part.last().copied());
-    if parts.len() == 1 { vec![cone] } else { parts.iter().map(|part| Cone::new(terms, part)).collect() }
+    let mut parts: Vec<_> = roots.chunk_by(|a, b| a.0 == b.0).collect();
+    parts.sort_unstable_by_key(|part| part[part.len() - 1].1);
+    let terms_of = |part: &[(usize, usize)]| {
+        part.iter().map(|&(_, rank)| cone.entries[cone.roots[rank]].term).collect::<Vec<_>>()
+    };
+    if parts.len() == 1 {
+        vec![cone]
+    } else {
+        parts.iter().map(|part| Cone::new(terms, &terms_of(part))).collect()
+    }
 }

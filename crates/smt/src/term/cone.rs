@@ -16,6 +16,7 @@ pub(crate) struct Entry {
 /// Terms, oldest first. They refer to each other by position.
 pub(crate) struct Cone {
     pub(crate) entries: Vec<Entry>,
+    /// Sorted by their size as trees. The largest is likeliest to be the one that cannot hold.
     pub(crate) roots: Vec<usize>,
     args: Vec<usize>,
 }
@@ -38,15 +39,22 @@ impl Cone {
         let order = terms.reachable(roots);
         let (graph, positions) = (terms.graph.borrow(), &mut *terms.positions.borrow_mut());
         positions.resize(graph.nodes.len(), 0);
-        let mut args = Vec::with_capacity(2 * order.len());
+        let (mut args, mut sizes) = (Vec::with_capacity(2 * order.len()), Vec::with_capacity(order.len()));
         let entry = |(position, &term): (usize, &Term)| {
             let (node, start) = (&graph.nodes[term], args.len() as u32);
             positions[term.index()] = position as u32;
             args.extend(node.args.iter().map(|arg| positions[arg.index()] as usize));
+            sizes.push(
+                args[start as usize..]
+                    .iter()
+                    .fold(1u64, |size, &arg: &usize| size.saturating_add(sizes[arg])),
+            );
             Entry { term, op: node.op, width: node.width, args: start..args.len() as u32 }
         };
         let entries = order.iter().enumerate().map(entry).collect();
-        Self { entries, roots: roots.iter().map(|root| positions[root.index()] as usize).collect(), args }
+        let mut roots: Vec<usize> = roots.iter().map(|root| positions[root.index()] as usize).collect();
+        roots.sort_unstable_by_key(|&root| (sizes[root], root));
+        Self { entries, roots, args }
     }
 
     pub(crate) fn len(&self) -> usize {

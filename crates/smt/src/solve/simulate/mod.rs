@@ -1,4 +1,7 @@
-//! Looking for a model by evaluating the goal on edge values and on its own constants.
+//! Looking for a model by evaluating the goal on edge values and on its own constants, and by
+//! repairing the conjuncts that come out false.
+
+mod repair;
 
 use std::hash::{Hash, Hasher};
 use std::time::Instant;
@@ -6,21 +9,24 @@ use std::time::Instant;
 use bezoar_num::{BinaryOp, Bits, UnaryOp};
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
 
 use crate::term::{Cone, Op};
 use crate::{GaveUp, Model, Terms};
 
-/// A seeded walk through assignments, which stays near the one that satisfies most conjuncts.
+/// A seeded walk through assignments.
 pub(super) struct Simulation {
     rng: Rng,
-    runs: u64,
-    /// The value of each term of the cone in the last run.
+    starts: u64,
+    /// The repairs left before the next fresh start.
+    patience: usize,
     values: Vec<Bits>,
+    /// For an application, the first one at the same point.
+    twins: Vec<usize>,
+    changed: Vec<bool>,
     constants: Vec<usize>,
     /// The variables and applications, each with its hint.
     unknowns: Vec<(usize, Option<Bits>)>,
-    best: Vec<Bits>,
-    best_score: usize,
 }
 
 impl Simulation {
@@ -35,94 +41,89 @@ impl Simulation {
             }
             terms.value(entry.term).unwrap_or_else(|| Bits::zero(entry.width))
         };
-        let values: Vec<Bits> = (0..cone.len()).map(initial).collect();
-        let best = unknowns
-            .iter()
-            .map(|(position, hint)| hint.as_ref().unwrap_or(&values[*position]).clone())
-            .collect();
-        Self { rng: Rng::with_seed(1), runs: 0, values, constants, unknowns, best, best_score: 0 }
+        let values = (0..cone.len()).map(initial).collect();
+        let (twins, changed) = ((0..cone.len()).collect(), vec![false; cone.len()]);
+        Self { rng: Rng::with_seed(1), starts: 0, patience: 0, values, twins, changed, constants, unknowns }
     }
 
-    /// Makes up to `runs` more runs.
+    /// Makes up to `moves` more fresh starts and repairs.
     pub(super) fn search(
         &mut self,
         terms: &Terms,
         cone: &Cone,
-        runs: u64,
+        moves: u64,
         deadline: Instant,
     ) -> Result<Option<Model>, GaveUp> {
         let between_checks = 1 + 10_000 / cone.len().max(1) as u64;
-        for run in 1..=runs {
-            self.choose_inputs(cone);
-            self.evaluate(cone);
-            let score = cone.roots.iter().filter(|&&root| !self.values[root].is_zero()).count();
-            if score == cone.roots.len() {
+        for step in 1..=moves {
+            match self.patience.checked_sub(1) {
+                Some(left) => {
+                    self.patience = left;
+                    self.repair_any(cone, &cone.roots);
+                }
+                None => self.start(cone),
+            }
+            if cone.roots.iter().all(|&root| !self.values[root].is_zero()) {
                 return Ok(Model::satisfying(terms, &cone.root_terms(), |term| {
                     Some(self.values[cone.position(term)?].clone())
                 }));
             }
-            self.climb(score);
-            if run % between_checks == 0 {
+            if step % between_checks == 0 {
                 GaveUp::check(deadline)?;
             }
         }
         Ok(None)
     }
 
-    fn climb(&mut self, score: usize) {
-        if score >= self.best_score {
-            self.best_score = score;
-            self.best
-                .iter_mut()
-                .zip(&self.unknowns)
-                .for_each(|(best, &(at, _))| best.clone_from(&self.values[at]));
-        }
-    }
-
-    /// The values of all terms in the runs that come nearest to satisfying the goal. The conjunct that
-    /// holds least often is ignored: it says that two results differ.
+    /// The values of all terms under varied inputs that come nearest to satisfying the goal. The
+    /// largest conjunct is ignored: it says that two results differ.
     pub(super) fn samples(mut self, cone: &Cone, deadline: Instant) -> Result<Vec<Vec<Bits>>, GaveUp> {
-        const RUNS: usize = 64;
+        const RUNS: usize = 32;
+        let context = &cone.roots[..cone.roots.len().saturating_sub(1)];
         let mut runs = Vec::with_capacity(RUNS);
         for _ in 0..RUNS {
-            GaveUp::check(deadline)?;
-            self.choose_inputs(cone);
-            self.evaluate(cone);
-            let holds: Vec<bool> = cone.roots.iter().map(|&root| !self.values[root].is_zero()).collect();
-            self.climb(holds.iter().filter(|&&holds| holds).count());
-            runs.push((holds, self.values.clone()));
+            self.start(cone);
+            for _ in 0..=(2 * context.len()).min(40) {
+                GaveUp::check(deadline)?;
+                self.repair_any(cone, context);
+            }
+            runs.push((
+                context.iter().filter(|&&root| self.values[root].is_zero()).count(),
+                self.values.clone(),
+            ));
         }
-        let rarest = (0..cone.roots.len())
-            .rev()
-            .min_by_key(|&root| runs.iter().filter(|(holds, _)| holds[root]).count());
-        let faults =
-            |holds: &[bool]| (0..holds.len()).filter(|&root| !holds[root] && Some(root) != rarest).count();
-        runs.sort_by_cached_key(|(holds, _)| faults(holds));
-        let tolerated = faults(&runs[RUNS / 6].0);
-        Ok(runs
-            .into_iter()
-            .filter(|(holds, _)| faults(holds) <= tolerated)
-            .map(|(_, values)| values)
-            .collect())
+        runs.sort_by_key(|(faults, _)| *faults);
+        let tolerated = runs[RUNS / 3].0;
+        Ok(runs.into_iter().filter(|(faults, _)| *faults <= tolerated).map(|(_, values)| values).collect())
     }
 
-    /// Starts with the hints, then takes turns at changing all unhinted inputs and a few of any.
-    fn choose_inputs(&mut self, cone: &Cone) {
+    /// Takes the hints at first, and later edge values for all but most of the hinted inputs.
+    fn start(&mut self, cone: &Cone) {
         let count = self.unknowns.len();
         for index in 0..count {
             let (position, hint) = self.unknowns[index].clone();
-            let is_fresh = self.runs % 2 == 1;
-            let changes = match is_fresh {
-                true => hint.is_none() || self.runs > 4 && self.rng.usize(..2 * count) == 0,
-                false => self.runs > 0 && self.rng.usize(..count + 1) < 2,
-            };
-            self.values[position] = match hint {
-                _ if changes => self.edge_value(cone.entries[position].width),
-                Some(hint) if is_fresh => hint,
-                _ => self.best[index].clone(),
-            };
+            match hint {
+                Some(hint) if self.starts < 3 || self.rng.usize(..2 * count) > 0 => {
+                    self.values[position] = hint
+                }
+                None if self.starts == 0 => {}
+                _ => self.values[position] = self.edge_value(cone.entries[position].width),
+            }
         }
-        self.runs += 1;
+        self.changed.fill(true);
+        self.evaluate(cone);
+        self.patience = (2 * cone.roots.len()).saturating_sub(1) << (self.starts + 1).trailing_zeros().min(4);
+        self.starts += 1;
+    }
+
+    fn repair_any(&mut self, cone: &Cone, roots: &[usize]) {
+        let failing: SmallVec<[usize; 8]> =
+            roots.iter().copied().filter(|&root| self.values[root].is_zero()).collect();
+        if let Some(input) = self.rng.choice(failing).and_then(|root| self.repair(cone, root)) {
+            self.changed.fill(false);
+            self.changed[input] = true;
+            self.evaluate(cone);
+        }
     }
 
     fn edge_value(&mut self, width: u32) -> Bits {
@@ -148,23 +149,28 @@ impl Simulation {
         }
     }
 
+    /// Updates all that depends on what has changed.
     fn evaluate(&mut self, cone: &Cone) {
-        let values = &mut self.values;
+        let Self { values, changed, twins, .. } = self;
         // The first application at each point, by the point's hash.
         let mut points = FxHashMap::default();
         for (position, entry) in cone.entries.iter().enumerate() {
             let args = cone.args(position);
-            values[position] = match entry.op {
+            let value = match entry.op {
                 Op::Constant | Op::Variable => continue,
                 Op::Apply(function) => {
                     let mut hasher = FxHasher::default();
                     args.iter().for_each(|&arg| values[arg].hash(&mut hasher));
                     let first = *points.entry((function, hasher.finish())).or_insert(position);
                     let is_same = args.iter().zip(cone.args(first)).all(|(&a, &b)| values[a] == values[b]);
-                    values[if is_same { first } else { position }].clone()
+                    twins[position] = if is_same { first } else { position };
+                    values[twins[position]].clone()
                 }
+                _ if !args.iter().any(|&arg| changed[arg]) => continue,
                 op => op.evaluate(entry.width, args.len(), |index| &values[args[index]]),
             };
+            changed[position] |= value != values[position];
+            values[position] = value;
         }
     }
 }
