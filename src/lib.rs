@@ -23,6 +23,7 @@
 
 mod check;
 mod diagnostic;
+pub mod explain;
 mod input;
 mod report;
 pub mod workers;

@@ -1,5 +1,7 @@
 //! What is said of a pair. As JSON, a [`Report`] is the contract with other programs.
 
+mod counterexample;
+mod listing;
 mod text;
 
 use std::time::Duration;
@@ -9,6 +11,7 @@ use bezoar_prove::{Both, Options, Verdict};
 use serde::Serialize;
 
 use crate::Unit;
+use crate::explain::Counterexample;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumString,
@@ -59,6 +62,8 @@ pub struct Report {
     /// The time of the check, in milliseconds.
     pub ms: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<Box<Counterexample>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub bound: Option<Bound>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assumptions: Vec<Assumption>,
@@ -90,6 +95,7 @@ impl Report {
             verdict: Answer::Unknown,
             reason: None,
             ms: time.as_micros() as f64 / 1000.0,
+            counterexample: None,
             bound: None,
             assumptions: assumptions.into_iter().flatten().collect(),
             fast_math: Vec::new(),
@@ -97,7 +103,7 @@ impl Report {
         }
     }
 
-    pub(crate) fn with(self, verdict: &Verdict, unit: &Unit, _pair: usize) -> Self {
+    pub(crate) fn with(self, verdict: &Verdict, unit: &Unit, pair: usize) -> Self {
         match verdict {
             Verdict::Valid(proof) => Self {
                 verdict: Answer::Valid,
@@ -106,7 +112,13 @@ impl Report {
                 ..self
             },
             Verdict::Invalid(witness) => {
-                Self { verdict: Answer::Invalid, reason: Some(format!("{:?}", witness.difference)), ..self }
+                let example = Counterexample::new(witness, unit, pair);
+                Self {
+                    verdict: Answer::Invalid,
+                    reason: Some(example.summary.clone()),
+                    counterexample: Some(Box::new(example)),
+                    ..self
+                }
             }
             Verdict::Bounded(bound) => {
                 let (bound, reason) = match *bound {

@@ -2,8 +2,12 @@
 
 use annotate_snippets::{Group, Level};
 
+use super::counterexample;
 use crate::diagnostic::renderer;
 use crate::{Answer, Report};
+
+/// Lines of code and values are cut short one by one, so the renderer has nothing to trim.
+const WIDTH: usize = 1000;
 
 impl Report {
     /// Which pair this is, such as `@src -> @tgt in fold.ll`.
@@ -24,6 +28,10 @@ impl Report {
             Answer::Bounded | Answer::Unknown | Answer::Unsupported => Level::WARNING,
         };
         let title = level.with_name(self.verdict.to_string()).primary_title(self.headline());
+        if let Some(example) = &self.counterexample {
+            return renderer(colour).term_width(WIDTH).render(&counterexample::groups(title, example))
+                + "\n\n";
+        }
         let warning = self.warning.as_ref().map(|warning| Level::WARNING.message(warning));
         renderer(colour).render(&[Group::with_title(title).elements(warning)]) + "\n"
     }
