@@ -1,7 +1,7 @@
 //! Integer unknowns with their definitions, and Boolean combinations of inequalities over them.
 
 use dashu_int::IBig;
-use dashu_int::ops::BitTest;
+
 use num_integer::Integer;
 use num_traits::Signed;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -156,7 +156,10 @@ impl System {
     fn add_signs(&mut self, factor: &Polynomial) {
         let signs = [0, 1].map(|least| self.not_negative(&(factor - &Polynomial::constant(least))));
         if let Some(newest) = factor.unknowns().max() {
-            self.definitions[newest.0 as usize].signs.extend(signs);
+            let known = &mut self.definitions[newest.0 as usize].signs;
+            if !signs.iter().all(|sign| known.contains(sign)) {
+                known.extend(signs);
+            }
         }
     }
 
@@ -198,10 +201,6 @@ impl System {
         let quotient = self
             .define(range, |system, q| system.between(&Value::constant(0), &(dividend - &(q * &by)), &by));
         self.definitions[index].quotient_of = Some((dividend.clone(), divisor.clone()));
-        if quotient.range.min.bit_len().max(quotient.range.max.bit_len()) <= 1 {
-            // Whether a value wraps is a case for SAT, which keeps huge coefficients out of the way.
-            self.add_signs(&quotient.polynomial);
-        }
         self.quotients.insert(key, quotient.clone());
         quotient
     }
@@ -210,6 +209,8 @@ impl System {
     pub(super) fn wrap(&mut self, a: &Value, width: u32, least: IBig) -> Value {
         let modulus = power_of_two(width);
         let turns = self.floor(&(a - &Value::constant(least.clone())), &modulus);
+        // Whether a value wraps is a case for SAT, which keeps huge coefficients out of the way.
+        self.add_signs(&turns.polynomial);
         (a - &(&turns * &Value::power_of_two(width)))
             .within(&Interval::new(least.clone(), least + modulus - 1))
     }

@@ -72,6 +72,9 @@ pub(super) struct Engines<'t> {
     pub(super) cheap_gates: u64,
     all_gates: u64,
     input_bits: u64,
+    is_nonlinear: bool,
+    /// Whether there are applications or float operations, which suit SAT best.
+    has_functions: bool,
     simulation: Slot<Simulation>,
     abstracted: Slot<Circuit<'t>>,
     exact: Slot<Circuit<'t>>,
@@ -89,6 +92,8 @@ impl<'t> Engines<'t> {
             input_bits += if matches!(entry.op, Op::Variable | Op::Apply(_)) { cost } else { 0 };
         }
         Self {
+            is_nonlinear: cone.entries.iter().any(|entry| entry.op.is_nonlinear()),
+            has_functions: cone.entries.iter().any(|entry| matches!(entry.op, Op::Apply(_) | Op::Float(_))),
             terms,
             deadline,
             cone,
@@ -110,7 +115,7 @@ impl<'t> Engines<'t> {
     pub(super) fn advance(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let steps: &[Step<'t>] = match effort {
             Effort::LEAST => &[Self::simulate, Self::enumerate, Self::abstract_diagram],
-            _ => &[
+            _ if self.is_nonlinear => &[
                 Self::simulate,
                 Self::enumerate,
                 Self::abstract_diagram,
@@ -118,6 +123,7 @@ impl<'t> Engines<'t> {
                 Self::exact_diagram,
                 Self::sat,
             ],
+            _ => &[Self::simulate, Self::enumerate, Self::abstract_diagram, Self::arithmetic, Self::sat],
         };
         for step in steps {
             let outcome = step(self, effort)?;
@@ -133,11 +139,11 @@ impl<'t> Engines<'t> {
 
     pub(super) fn simulate(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
-        let least = 2 + 3 * cone.roots.len().min(100) as u64;
+        let least = 3 + cone.roots.len().min(100) as u64;
         let runs = if effort == Effort::LEAST {
             least
         } else {
-            effort.scale(least.max(1500 / (1 + cone.len() as u64))) >> (effort.0 / 2)
+            effort.scale(least.max(1000 / (1 + cone.len() as u64))) >> (effort.0 / 2)
         };
         self.simulation.run(
             || Ok(Some(Simulation::new(terms, cone))),
@@ -170,7 +176,7 @@ impl<'t> Engines<'t> {
     fn abstract_diagram(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
         let steps = effort.scale(6000) >> effort.0.saturating_sub(1).min(3);
-        if self.cheap_gates > steps {
+        if self.cheap_gates > if self.has_functions { steps / 4 } else { steps } {
             return Ok(Outcome::Open);
         }
         self.abstracted.run(
@@ -198,17 +204,17 @@ impl<'t> Engines<'t> {
 
     fn arithmetic(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
-        self.arithmetic.run(
-            || Arithmetic::new(terms, cone, deadline),
-            |arithmetic| arithmetic.search(effort.scale(20_000)),
-        )
+        let steps = effort.scale(if self.has_functions && !self.is_nonlinear { 2500 } else { 20_000 });
+        self.arithmetic.run(|| Arithmetic::new(terms, cone, deadline), |arithmetic| arithmetic.search(steps))
     }
 
     fn sat(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
+        // A circuit for a product waits while arithmetic may still do without it.
+        let gates = effort.scale(if self.is_nonlinear { 250 } else { 1000 });
         self.refinement.run(
             || Refinement::new(terms, cone, deadline).map(Some),
-            |refinement| refinement.search(effort.scale(50), effort.scale(2), effort.scale(250)),
+            |refinement| refinement.search(effort.scale(50), effort.scale(8), gates),
         )
     }
 }

@@ -34,6 +34,8 @@ pub(super) struct Search<'t, 'm> {
     deadline: Instant,
     /// The goals that the present round has left open. Their twins need not try.
     tried: FxHashSet<Shape>,
+    /// Models of parts, by their conjuncts. The same side conditions come up in case after case.
+    satisfied: FxHashMap<Vec<Term>, Model>,
     split_budget: usize,
     /// Whether this search only serves to prove two terms of another equal.
     is_nested: bool,
@@ -63,6 +65,7 @@ impl<'t, 'm> Search<'t, 'm> {
             memory,
             deadline,
             tried: FxHashSet::default(),
+            satisfied: FxHashMap::default(),
             split_budget: SPLIT_BUDGET,
             is_nested: false,
         }
@@ -103,10 +106,12 @@ impl<'t, 'm> Search<'t, 'm> {
     fn advance(&mut self, task: &mut Task<'t>, effort: Effort) -> Result<Outcome, GaveUp> {
         for index in (0..task.open.len()).rev() {
             let part = &mut task.open[index];
-            let outcome = match () {
-                () if self.memory.refuted.contains(&part.shape) => Outcome::Unsat,
-                () if self.tried.contains(&part.shape) => continue,
-                () => self.advance_part(part, effort)?,
+            let conjuncts = part.engines.cone.root_terms();
+            let outcome = match self.satisfied.get(&conjuncts) {
+                Some(model) => Outcome::Sat(model.clone()),
+                None if self.memory.refuted.contains(&part.shape) => Outcome::Unsat,
+                None if self.tried.contains(&part.shape) => continue,
+                None => self.advance_part(part, effort)?,
             };
             match outcome {
                 Outcome::Unsat => {
@@ -114,6 +119,9 @@ impl<'t, 'm> Search<'t, 'm> {
                     return Ok(Outcome::Unsat);
                 }
                 Outcome::Sat(model) => {
+                    if part.split_below < usize::MAX {
+                        self.satisfied.entry(conjuncts).or_insert_with(|| model.clone());
+                    }
                     task.model.absorb(model);
                     task.open.remove(index);
                 }
@@ -168,7 +176,8 @@ impl<'t, 'm> Search<'t, 'm> {
         };
         let whole = match part.engines.cheap_gates < SMALL {
             true => part.engines.advance(Effort::LEAST)?,
-            false => part.engines.simulate(Effort::LEAST)?,
+            false if part.split_below < usize::MAX => Outcome::Open,
+            false => part.engines.simulate(Effort(1))?,
         };
         if !whole.is_open() {
             return Ok(whole);
@@ -222,14 +231,16 @@ impl<'t, 'm> Search<'t, 'm> {
     ) -> Result<Outcome, GaveUp> {
         let size = part.engines.cone.len();
         let allowance = copies * part.engines.cheap_gates;
+        let split_below = if part.split_below == usize::MAX && size < 100 {
+            size + 8
+        } else {
+            size - size / if size < 100 { 10 } else { 3 }
+        };
         let (mut tasks, mut distinct, mut work) = (Vec::new(), FxHashSet::default(), 0);
         while let Some(&case) = cases.get(tasks.len()) {
             GaveUp::check(self.deadline)?;
             self.split_budget = self.split_budget.saturating_sub(size);
-            let mut task = self.task(
-                &[context, &[case]].concat(),
-                if part.split_below == usize::MAX { size + 8 } else { size - size / 10 },
-            )?;
+            let mut task = self.task(&[context, &[case]].concat(), split_below)?;
             match task.as_mut().map_or(Ok(Outcome::Unsat), |task| self.advance(task, Effort::LEAST))? {
                 Outcome::Unsat => drop(cases.remove(tasks.len())),
                 Outcome::Open => {

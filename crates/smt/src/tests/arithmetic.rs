@@ -94,6 +94,11 @@ fn divisions_compose() {
             &[t.not(t.is_zero(&y)), t.not(t.is_zero(&z))],
             t.eq(&t.zext(&twice, 2 * width), &once)
         ));
+        assert!(follows(
+            t,
+            &[t.not(t.is_zero(&y)), t.not(t.is_zero(&z))],
+            t.eq(&twice, &t.resize(&once, width))
+        ));
         for divide in [UDiv, SDiv] {
             let by = |a: Term, divisor| t.binary(divide, &a, &t.int(width, divisor));
             assert!(follows(t, &[], t.eq(&by(by(x, 13), 1001), &by(x, 13013))));

@@ -3,12 +3,11 @@
 
 mod repair;
 
-use std::hash::{Hash, Hasher};
 use std::time::Instant;
 
 use bezoar_num::{BinaryOp, Bits, UnaryOp};
 use fastrand::Rng;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::term::{Cone, Op};
@@ -23,6 +22,8 @@ pub(super) struct Simulation {
     values: Vec<Bits>,
     /// For an application, the first one at the same point.
     twins: Vec<usize>,
+    /// For an application, the one of its function before it.
+    previous: Vec<Option<usize>>,
     changed: Vec<bool>,
     constants: Vec<usize>,
     /// The variables and applications, each with its hint.
@@ -32,8 +33,12 @@ pub(super) struct Simulation {
 impl Simulation {
     pub(super) fn new(terms: &Terms, cone: &Cone) -> Self {
         let (mut constants, mut unknowns) = (Vec::new(), Vec::new());
+        let (mut previous, mut latest) = (vec![None; cone.len()], FxHashMap::default());
         let initial = |position: usize| {
             let entry = &cone.entries[position];
+            if let Op::Apply(function) = entry.op {
+                previous[position] = latest.insert(function, position);
+            }
             match entry.op {
                 Op::Constant if entry.width > 1 => constants.push(position),
                 Op::Variable | Op::Apply(_) => unknowns.push((position, terms.preferred(entry.term))),
@@ -43,7 +48,17 @@ impl Simulation {
         };
         let values = (0..cone.len()).map(initial).collect();
         let (twins, changed) = ((0..cone.len()).collect(), vec![false; cone.len()]);
-        Self { rng: Rng::with_seed(1), starts: 0, patience: 0, values, twins, changed, constants, unknowns }
+        Self {
+            rng: Rng::with_seed(1),
+            starts: 0,
+            patience: 0,
+            values,
+            twins,
+            previous,
+            changed,
+            constants,
+            unknowns,
+        }
     }
 
     /// Makes up to `moves` more fresh starts and repairs.
@@ -54,7 +69,7 @@ impl Simulation {
         moves: u64,
         deadline: Instant,
     ) -> Result<Option<Model>, GaveUp> {
-        let between_checks = 1 + 10_000 / cone.len().max(1) as u64;
+        let between_checks = 1 + 2000 / cone.len().max(1) as u64;
         for step in 1..=moves {
             match self.patience.checked_sub(1) {
                 Some(left) => {
@@ -111,7 +126,7 @@ impl Simulation {
             }
         }
         self.changed.fill(true);
-        self.evaluate(cone);
+        self.evaluate(cone, 0);
         self.patience = (2 * cone.roots.len()).saturating_sub(1) << (self.starts + 1).trailing_zeros().min(4);
         self.starts += 1;
     }
@@ -122,7 +137,7 @@ impl Simulation {
         if let Some(input) = self.rng.choice(failing).and_then(|root| self.repair(cone, root)) {
             self.changed.fill(false);
             self.changed[input] = true;
-            self.evaluate(cone);
+            self.evaluate(cone, input);
         }
     }
 
@@ -149,28 +164,40 @@ impl Simulation {
         }
     }
 
-    /// Updates all that depends on what has changed.
-    fn evaluate(&mut self, cone: &Cone) {
-        let Self { values, changed, twins, .. } = self;
-        // The first application at each point, by the point's hash.
-        let mut points = FxHashMap::default();
-        for (position, entry) in cone.entries.iter().enumerate() {
+    /// Updates all that depends on what has changed, from position `first` on.
+    fn evaluate(&mut self, cone: &Cone, first: usize) {
+        let mut points_moved = false;
+        for (position, entry) in cone.entries.iter().enumerate().skip(first) {
             let args = cone.args(position);
+            let is_stale = args.iter().any(|&arg| self.changed[arg]);
             let value = match entry.op {
-                Op::Constant | Op::Variable => continue,
-                Op::Apply(function) => {
-                    let mut hasher = FxHasher::default();
-                    args.iter().for_each(|&arg| values[arg].hash(&mut hasher));
-                    let first = *points.entry((function, hasher.finish())).or_insert(position);
-                    let is_same = args.iter().zip(cone.args(first)).all(|(&a, &b)| values[a] == values[b]);
-                    twins[position] = if is_same { first } else { position };
-                    values[twins[position]].clone()
+                Op::Apply(_) => {
+                    points_moved |= is_stale || self.starts == 0;
+                    if points_moved {
+                        self.twins[position] = self.first_at_same_point(cone, position);
+                    }
+                    if self.twins[position] == position {
+                        continue;
+                    }
+                    self.values[self.twins[position]].clone()
                 }
-                _ if !args.iter().any(|&arg| changed[arg]) => continue,
-                op => op.evaluate(entry.width, args.len(), |index| &values[args[index]]),
+                op if is_stale => op.evaluate(entry.width, args.len(), |index| &self.values[args[index]]),
+                _ => continue,
             };
-            changed[position] |= value != values[position];
-            values[position] = value;
+            self.changed[position] |= value != self.values[position];
+            self.values[position] = value;
         }
+    }
+
+    fn first_at_same_point(&self, cone: &Cone, position: usize) -> usize {
+        let is_same = |&other: &usize| {
+            cone.args(position)
+                .iter()
+                .zip(cone.args(other))
+                .rev()
+                .all(|(&a, &b)| a == b || self.values[a] == self.values[b])
+        };
+        let mut earlier = std::iter::successors(self.previous[position], |&other| self.previous[other]);
+        earlier.find(is_same).map_or(position, |other| self.twins[other])
     }
 }
