@@ -2,6 +2,8 @@
 
 use bezoar_num::{BinaryOp, Bits, Domain, Relation, UnaryOp};
 
+use smallvec::SmallVec;
+
 use super::{Linear, odd_inverse};
 use crate::term::{Args, Op, Term, Terms};
 
@@ -124,6 +126,7 @@ impl Terms {
     }
 
     /// Cancels shared summands, then puts the positive ones on the left and the rest on the right.
+    /// Of just two summands, each gets a side.
     fn equal_by_difference(&self, a: Term, b: Term) -> Term {
         let width = self.width_of(a);
         let mut difference = self.combine(a, -1, b);
@@ -138,7 +141,11 @@ impl Terms {
             _ => None,
         };
         solved.unwrap_or_else(|| {
-            let (negative, positive) = difference.summands.into_iter().partition(|(_, c)| c.is_negative());
+            let (mut negative, mut positive): (SmallVec<_>, SmallVec<_>) =
+                difference.summands.into_iter().partition(|(_, c)| c.is_negative());
+            if negative.is_empty() && positive.len() == 2 {
+                negative.extend(positive.pop());
+            }
             let left = self.sum(Linear { constant: Bits::zero(width), summands: positive });
             let right = self.sum(Linear { constant: difference.constant, summands: negative }.negated());
             let is_new = [left, right] != [a, b] && [right, left] != [a, b];

@@ -74,7 +74,7 @@ pub(super) struct Engines<'t> {
     input_bits: u64,
     is_nonlinear: bool,
     /// Whether there are applications or float operations, which suit SAT best.
-    has_functions: bool,
+    pub(super) has_functions: bool,
     simulation: Slot<Simulation>,
     abstracted: Slot<Circuit<'t>>,
     exact: Slot<Circuit<'t>>,

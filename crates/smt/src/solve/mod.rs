@@ -3,6 +3,7 @@
 mod engines;
 mod merge;
 mod propagate;
+mod rebase;
 mod refine;
 mod simulate;
 mod task;

@@ -5,10 +5,11 @@ use std::time::Instant;
 use bezoar_num::Relation;
 use rustc_hash::FxHashSet;
 
+use super::rebase::rebase;
 use crate::term::{Args, Cone, Op};
 use crate::{GaveUp, Model, Substitution, Term, Terms};
 
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 10;
 
 /// Variables that were replaced, each with its value, in the order of replacement.
 #[derive(Default)]
@@ -59,7 +60,10 @@ pub(super) fn propagate(
         }
         let mut new = apply_facts(terms, &cone, deadline)?;
         if new == cone.root_terms() {
-            let solved = solve_for_variables(terms, &cone);
+            let mut solved = solve_for_variables(terms, &cone);
+            if solved.is_empty() {
+                solved.extend(rebase(terms, &cone));
+            }
             if solved.is_empty() {
                 return Ok(Some((cone, definitions)));
             }

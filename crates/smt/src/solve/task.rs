@@ -37,7 +37,7 @@ pub(super) struct Search<'t, 'm> {
     /// Models of parts, by their conjuncts. The same side conditions come up in case after case.
     satisfied: FxHashMap<Vec<Term>, Model>,
     split_budget: usize,
-    /// Whether this search only serves to prove two terms of another equal.
+    /// Whether this search only serves another.
     is_nested: bool,
 }
 
@@ -147,10 +147,13 @@ impl<'t, 'm> Search<'t, 'm> {
         }
         let outcome = match effort {
             Effort::LEAST => return self.split_disjunction(part),
-            Effort(1 | 3) if !self.is_nested => self.merge(part, effort)?,
+            _ if self.is_nested => Outcome::Open,
+            _ if effort <= Effort(2) && self.refutes_core(part, effort)? => Outcome::Unsat,
+            _ if effort == Effort(3) || effort == Effort(1 + u32::from(part.engines.has_functions)) => {
+                self.merge(part, effort)?
+            }
             _ => Outcome::Open,
         };
-
         let outcome = match outcome {
             Outcome::Open if part.cases.is_none() => self.split_shift(part, effort)?,
             _ => outcome,
@@ -177,7 +180,7 @@ impl<'t, 'm> Search<'t, 'm> {
         let whole = match part.engines.cheap_gates < SMALL {
             true => part.engines.advance(Effort::LEAST)?,
             false if part.split_below < usize::MAX => Outcome::Open,
-            false => part.engines.simulate(Effort(1))?,
+            false => part.engines.simulate(Effort(u32::from(size < 200)))?,
         };
         if !whole.is_open() {
             return Ok(whole);
@@ -262,6 +265,22 @@ impl<'t, 'm> Search<'t, 'm> {
         if part.cases.insert(cases).is_empty() { Outcome::Unsat } else { Outcome::Open }
     }
 
+    /// Whether a search with less than `effort` refutes the conjuncts.
+    fn refutes(&mut self, conjuncts: &[Term], effort: Effort) -> Result<bool, GaveUp> {
+        let search = Search { is_nested: true, ..Search::new(self.terms, self.memory, self.deadline) };
+        match search.run(conjuncts, Effort(effort.0 - 1)) {
+            Err(GaveUp::TooLarge) => Ok(false),
+            outcome => Ok(matches!(outcome?, Outcome::Unsat)),
+        }
+    }
+
+    /// Tries the part without its side conditions, if they are a good share of it.
+    fn refutes_core(&mut self, part: &Part, effort: Effort) -> Result<bool, GaveUp> {
+        let core = part.engines.cone.core();
+        Ok(3 * self.terms.reachable(&core).len() < 2 * part.engines.cone.len()
+            && self.refutes(&core, effort)?)
+    }
+
     /// Replaces the part by one in which equal terms are merged, if there are any.
     fn merge(&mut self, part: &mut Part<'t>, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, deadline, .. } = *self;
@@ -271,13 +290,7 @@ impl<'t, 'm> Search<'t, 'm> {
         if !is_worthwhile || cone.len() > MAX_MERGING {
             return Ok(Outcome::Open);
         }
-        let refutes = |query: &[Term]| {
-            let search = Search { is_nested: true, ..Search::new(terms, self.memory, deadline) };
-            match search.run(query, Effort(effort.0 - 1)) {
-                Err(GaveUp::TooLarge) => Ok(false),
-                outcome => Ok(matches!(outcome?, Outcome::Unsat)),
-            }
-        };
+        let refutes = |query: &[Term]| self.refutes(query, effort);
         let Some(merged) = merge_equal_terms(terms, cone, 8 * effort.0, deadline, refutes)? else {
             return Ok(Outcome::Open);
         };

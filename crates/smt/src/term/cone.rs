@@ -84,6 +84,22 @@ impl Cone {
         self.roots.iter().map(|&root| self.entries[root].term).collect()
     }
 
+    /// The largest root, and the others that have no variable or application of their own.
+    pub(crate) fn core(&self) -> Vec<Term> {
+        let mut inside = vec![false; self.len()];
+        self.roots.last().into_iter().for_each(|&largest| inside[largest] = true);
+        for position in (0..self.len()).rev() {
+            if inside[position] {
+                self.args(position).iter().for_each(|&arg| inside[arg] = true);
+            }
+        }
+        for (position, entry) in self.entries.iter().enumerate() {
+            let is_derived = !matches!(entry.op, Op::Variable | Op::Apply(_));
+            inside[position] |= is_derived && self.args(position).iter().all(|&arg| inside[arg]);
+        }
+        self.roots.iter().filter(|&&root| inside[root]).map(|&root| self.entries[root].term).collect()
+    }
+
     pub(crate) fn shape(&self) -> Shape {
         let mut shape =
             Shape { nodes: Vec::with_capacity(self.len()), operands: Vec::with_capacity(2 * self.len()) };

@@ -99,6 +99,16 @@ fn small_changes_in_a_long_computation_are_judged_one_by_one() {
 }
 
 #[test]
+fn addresses_are_solved_by_their_distance() {
+    let t = Terms::default();
+    let (p, q) = (t.variable(64), t.variable(64));
+    let misses = |offset| t.ne(&t.add(&p, &t.int(64, offset)), &q);
+    let goal =
+        [t.ult(&t.sub(&q, &p), &t.int(64, 3)), misses(0), misses(2), t.ult(&t.int(64, 1000), &q), misses(1)];
+    assert!(is_satisfiable(&t, &goal[..4]) && !is_satisfiable(&t, &goal));
+}
+
+#[test]
 fn a_deep_graph_needs_no_deep_stack() {
     let t = Terms::default();
     let (x, y) = (t.variable(16), t.variable(16));

@@ -93,12 +93,12 @@ impl Simulation {
     /// The values of all terms under varied inputs that come nearest to satisfying the goal. The
     /// largest conjunct is ignored: it says that two results differ.
     pub(super) fn samples(mut self, cone: &Cone, deadline: Instant) -> Result<Vec<Vec<Bits>>, GaveUp> {
-        const RUNS: usize = 32;
+        const RUNS: usize = 24;
         let context = &cone.roots[..cone.roots.len().saturating_sub(1)];
         let mut runs = Vec::with_capacity(RUNS);
         for _ in 0..RUNS {
             self.start(cone);
-            for _ in 0..=(2 * context.len()).min(40) {
+            for _ in 0..=context.len().min(12) {
                 GaveUp::check(deadline)?;
                 self.repair_any(cone, context);
             }
