@@ -78,6 +78,22 @@ impl Behaviour {
         self.observations.insert(key, new);
     }
 
+    pub(crate) fn terms(&self, d: &Terms) -> Vec<Term> {
+        let hazards = self.hazards.iter().flat_map(|hazard| [hazard.path, hazard.condition]);
+        let observations = self.observations.values().flat_map(|observation| observation.terms(d));
+        let doubts = self.doubts.iter().map(|&(_, when)| when);
+        hazards.chain(observations).chain(doubts).chain(self.cutoffs.iter().copied()).collect()
+    }
+
+    pub(crate) fn map(&mut self, d: &Terms, mut convert: impl FnMut(Term) -> Term) {
+        let hazards = self.hazards.iter_mut().flat_map(|hazard| [&mut hazard.path, &mut hazard.condition]);
+        let doubts = self.doubts.iter_mut().map(|(_, when)| when);
+        hazards.chain(doubts).chain(&mut self.cutoffs).for_each(|term| *term = convert(*term));
+        self.observations
+            .values_mut()
+            .for_each(|observation| *observation = observation.map(d, &mut convert));
+    }
+
     pub(crate) fn doubt(&self, d: &Terms, doubt: &Doubt) -> Term {
         d.any(self.doubts.iter().filter(|(kind, _)| kind == doubt).map(|&(_, when)| when))
     }

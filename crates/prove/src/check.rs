@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use bezoar_ir::{Attribute, Type};
+use bezoar_ir::{Attribute, Flags, Type};
 use bezoar_num::Domain;
 use bezoar_sem::{Program, Unsupported, VScale, unchecked_promises};
 use bezoar_smt::{GaveUp, Model, Terms};
 
 use crate::behaviour::{Aspect, Moment};
 use crate::encode::{Encoding, Plan, encode};
+use crate::fast_math::{self, Treatment};
 use crate::refine::{Finding, Refinement, Wishes};
 use crate::{Both, Bound, Options, Pair, Proof, Reason, Side, Vacuity, Verdict, slots, witness};
 
@@ -58,24 +59,42 @@ struct Checker<'m> {
 impl Checker<'_> {
     fn run(&self, vscale: &VScale) -> Verdict {
         let Options { unroll, .. } = *self.options;
-        let mut plan =
-            Plan { bytewise: false, inline: false, unroll, slots: Both::default(), deadline: self.deadline };
+        let mut plan = Plan {
+            bytewise: false,
+            inline: false,
+            arithmetic: Treatment::Untried,
+            unroll,
+            slots: Both::default(),
+            deadline: self.deadline,
+        };
         loop {
             let d = &Terms::default();
-            let encoding = match self.encode(d, vscale, &mut plan) {
+            let mut encoding = match self.encode(d, vscale, &mut plan) {
                 Ok(encoding) => encoding,
                 Err(verdict) => return verdict,
+            };
+            let rewrites = match fast_math::prepare(&mut encoding, plan.arithmetic, self.halfway()) {
+                Ok(rewrites) => rewrites,
+                Err(instead) => {
+                    plan.arithmetic = instead;
+                    continue;
+                }
             };
             let coarse = encoding.coarse;
             let modular = !plan.inline && !encoding.is_whole();
             let mut refinement = Refinement::new(encoding, self.options);
-            let found = match refinement.search(Wishes::default(), self.deadline) {
+            let deadline = if rewrites.is_some() { self.halfway() } else { self.deadline };
+            let found = match refinement.search(Wishes::default(), deadline) {
                 Ok(Finding::Nothing) => Ok(None),
                 Ok(_) if coarse || modular => {
                     // A callee's body has other allocations, and most often does not need single bytes.
                     plan.bytewise |= coarse && !modular;
                     plan.inline = true;
                     plan.slots = Both::default();
+                    continue;
+                }
+                _ if rewrites.is_some() => {
+                    plan.arithmetic = rewrites.map_or(Treatment::Exact, |rewrites| rewrites.fallback);
                     continue;
                 }
                 Ok(Finding::Counterexample(model) | Finding::Candidate(model)) => {
@@ -85,10 +104,18 @@ impl Checker<'_> {
             };
             return match found {
                 Ok(Some(witness)) => Verdict::Invalid(Box::new(witness)),
-                Ok(None) => self.conclude(&mut refinement, &plan).unwrap_or_else(Verdict::Unknown),
+                Ok(None) => {
+                    let flags = rewrites.map_or(Flags::empty(), |rewrites| rewrites.flags);
+                    self.conclude(&mut refinement, &plan, flags).unwrap_or_else(Verdict::Unknown)
+                }
                 Err(reason) => Verdict::Unknown(reason),
             };
         }
+    }
+
+    fn halfway(&self) -> Instant {
+        let now = Instant::now();
+        now + self.deadline.saturating_duration_since(now) / 2
     }
 
     fn encode<'t>(
@@ -104,7 +131,12 @@ impl Checker<'_> {
     }
 
     /// The verdict, given that there is no difference within the bound.
-    fn conclude(&self, refinement: &mut Refinement, plan: &Plan) -> Result<Verdict, Reason> {
+    fn conclude(
+        &self,
+        refinement: &mut Refinement,
+        plan: &Plan,
+        fast_math: Flags,
+    ) -> Result<Verdict, Reason> {
         match refinement.is_exhaustive(self.deadline) {
             Ok(true) => {}
             Ok(false) | Err(GaveUp::Timeout) => return Ok(Verdict::Bounded(Bound::Iterations(plan.unroll))),
@@ -113,10 +145,13 @@ impl Checker<'_> {
         if let Some(promise) = added_promise(self.pair, refinement.encoding.inputs.programs) {
             return Err(Reason::AddedPromise(promise.keyword()));
         }
+        if let Some(promise) = fast_math::added_permission(self.pair, &refinement.encoding) {
+            return Err(Reason::AddedPromise(promise));
+        }
         let shared = std::ptr::eq(self.pair.source.module, self.pair.target.module);
         let relies_on =
             if shared { Vec::new() } else { refinement.encoding.sides.target.passed_over.clone() };
-        Ok(Verdict::Valid(Proof { relies_on, vacuous: self.vacuity(refinement), ..Proof::default() }))
+        Ok(Verdict::Valid(Proof { fast_math, relies_on, vacuous: self.vacuity(refinement) }))
     }
 
     /// Whether the source leaves the target free. Where objects are involved, only if that is plain.

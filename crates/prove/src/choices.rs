@@ -335,6 +335,15 @@ impl<'t> Choices<'t> {
         variable
     }
 
+    /// Converts the operands by which choices are told apart.
+    pub(crate) fn map_purposes(&mut self, mut convert: impl FnMut(Term) -> Term) {
+        for (_, purpose) in self.settled.source.iter_mut().chain(&mut self.settled.target) {
+            if let Purpose::Rule { given, .. } = purpose {
+                given.iter_mut().for_each(|operand| *operand = convert(*operand));
+            }
+        }
+    }
+
     /// See [`bezoar_sem::Machine::settle`].
     pub(crate) fn settle(&mut self, side: Side, value: &Value<Terms>) -> Value<Terms> {
         let mut settled = value.clone();

@@ -3,12 +3,13 @@
 
 use bezoar_interp::{ObjectId, SymbolName};
 use bezoar_ir::{Attribute, Linkage};
-use bezoar_num::{Bits, Domain};
-use bezoar_sem::{Lane, Object, Program, Provenance, Shape, Signature, Symbol, Unsupported, Value};
+use bezoar_num::{Bits, Domain, Format};
+use bezoar_sem::{Lane, Library, Object, Program, Provenance, Shape, Signature, Symbol, Unsupported, Value};
 use bezoar_smt::{Function, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::choices::{Choices, Set};
+use crate::fast_math::Marks;
 use crate::{Both, Options, Pair, Side};
 
 /// The width of a count of calls, and of the number of an object that is there from the start.
@@ -48,6 +49,8 @@ pub(crate) enum Unknown {
     Key(Class, u32),
     /// The tags of a pointer from unknown code.
     Tags(Option<Class>, usize),
+    /// A function of the maths library, whose last operand has this width.
+    Library(Library, Format, u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,6 +102,7 @@ pub(crate) struct Inputs<'t> {
     pub pair: Pair<'t>,
     pub programs: Both<Program<'t>>,
     pub choices: Choices<'t>,
+    pub marks: Marks,
     pub args: Vec<Vec<Scalar>>,
     /// Object number `n` is at index `n - 1`.
     pub named: Vec<Named>,
@@ -127,6 +131,7 @@ impl<'t> Inputs<'t> {
             pair,
             programs,
             choices: Choices::new(d),
+            marks: Marks::default(),
             args: Vec::new(),
             named: Vec::new(),
             by_name: FxHashMap::default(),

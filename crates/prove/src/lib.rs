@@ -9,6 +9,7 @@ mod check;
 mod choices;
 mod encode;
 mod facts;
+mod fast_math;
 mod globals;
 mod inputs;
 mod refine;

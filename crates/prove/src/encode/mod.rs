@@ -14,11 +14,11 @@ mod state;
 use std::cell::{RefCell, RefMut};
 use std::time::Instant;
 
-use bezoar_ir::{EntityRef, GlobalId, Name, Span, ValueId};
-use bezoar_num::Domain;
+use bezoar_ir::{EntityRef, Flags, GlobalId, Name, Span, ValueId};
+use bezoar_num::{Domain, Format};
 use bezoar_sem::{
-    Allocation, Call, Choice, Doubt, Frame, Lane, Machine, Object, Place, PoisonCause, Program, Provenance,
-    Reply, Returned, Symbol, Ub, Unsupported, VScale, Value, Write,
+    Allocation, Arithmetic, Call, Choice, Doubt, Frame, Lane, Library, Machine, Object, Place, PoisonCause,
+    Program, Provenance, Reply, Returned, Symbol, Ub, Unsupported, VScale, Value, Write,
 };
 use bezoar_smt::{GaveUp, Term, Terms};
 use rustc_hash::FxHashMap;
@@ -34,7 +34,8 @@ use state::{Register, State};
 
 use crate::behaviour::{Aspect, Behaviour, Hazard, Moment};
 use crate::choices::Set;
-use crate::inputs::Inputs;
+use crate::fast_math::{self, Treatment};
+use crate::inputs::{Inputs, Unknown};
 use crate::{Both, Options, Pair, Side, Verdict};
 
 /// How exactly to encode. Whatever is left inexact keeps proofs sound.
@@ -44,6 +45,7 @@ pub(crate) struct Plan {
     pub bytewise: bool,
     /// Whether a callee means its body even where both sides could call it alike.
     pub inline: bool,
+    pub arithmetic: Treatment,
     pub unroll: u32,
     /// Where each allocation goes, in order. The rest get their own numbers.
     pub slots: Both<Vec<Slot>>,
@@ -61,6 +63,8 @@ pub(crate) struct Encoded {
     pub touches: Vec<Touch>,
     /// The callees whose bodies were passed over.
     pub passed_over: Vec<Name>,
+    /// The flags of the float arithmetic that allow rewrites.
+    pub rewriting: Flags,
     /// Whether an address shows in a number or a comparison, or a number becomes an address.
     pub sees_addresses: bool,
 }
@@ -107,6 +111,7 @@ pub(crate) struct Encoder<'e, 't> {
     calls: Vec<CallSite>,
     touches: Vec<Touch>,
     passed_over: Vec<Name>,
+    rewriting: Flags,
     /// The values of the innermost function.
     values: Vec<Value<Terms>>,
     /// The running functions, outermost first.
@@ -173,6 +178,7 @@ impl<'e, 't> Encoder<'e, 't> {
             calls: Vec::new(),
             touches: Vec::new(),
             passed_over: Vec::new(),
+            rewriting: Flags::empty(),
             values: Vec::new(),
             stack: Vec::new(),
             outside: function,
@@ -205,7 +211,7 @@ impl<'e, 't> Encoder<'e, 't> {
     }
 
     fn into_encoded(self) -> Encoded {
-        let Self { behaviour, locals, calls, touches, passed_over, .. } = self;
+        let Self { behaviour, locals, calls, touches, passed_over, rewriting, .. } = self;
         Encoded {
             behaviour,
             locals: locals.all,
@@ -213,6 +219,7 @@ impl<'e, 't> Encoder<'e, 't> {
             calls,
             touches,
             passed_over,
+            rewriting,
             sees_addresses: locals.addresses_seen,
         }
     }
@@ -241,6 +248,27 @@ impl Machine<Terms> for Encoder<'_, '_> {
 
     fn choose(&mut self, choice: Choice, width: u32, given: &[&Term]) -> Term {
         self.inputs().choices.choose(self.side, choice, width, given)
+    }
+
+    fn library(&mut self, d: &Terms, function: Library, format: Format, operands: &[Term]) -> Term {
+        let unknown = Unknown::Library(function, format, operands.last().map_or(0, |last| d.width(last)));
+        self.inputs().apply(unknown, format.width(), operands)
+    }
+
+    fn computed(&mut self, arithmetic: Arithmetic<Terms>, result: Lane<Terms>) -> Lane<Terms> {
+        let d = self.d;
+        self.rewriting |= fast_math::permissions(&arithmetic);
+        match self.plan.arithmetic {
+            Treatment::Untried | Treatment::Exact => result,
+            Treatment::Marked => self.inputs().marks.mark(d, arithmetic, result),
+            Treatment::Unrounded => {
+                self.doubt_if(
+                    d.not(fast_math::is_real(d, self.side, &arithmetic, result.bits)),
+                    fast_math::DOUBT,
+                );
+                result
+            }
+        }
     }
 
     fn ub_if(&mut self, condition: Term, _: Ub) {

@@ -13,6 +13,7 @@ mod repair;
 use std::time::Instant;
 
 use bezoar_num::Domain;
+use bezoar_sem::Doubt;
 use bezoar_smt::{Answer, GaveUp, Model, Solver, Term, Terms};
 use rustc_hash::FxHashSet;
 
@@ -234,7 +235,8 @@ fn obligations(encoding: &mut Encoding) -> Vec<Obligation> {
     }
     // The source must be in doubt wherever the target is.
     let mut doubts = FxHashSet::default();
-    for (doubt, _) in target.doubts.iter().filter(|(doubt, _)| doubts.insert(doubt)) {
+    let binding = target.doubts.iter().filter(|(doubt, _)| !matches!(doubt, Doubt::Implementation(_)));
+    for (doubt, _) in binding.filter(|(doubt, _)| doubts.insert(doubt)) {
         let absent = |side: &crate::behaviour::Behaviour| Observation {
             when: d.not(side.doubt(d, doubt)),
             lanes: vec![],

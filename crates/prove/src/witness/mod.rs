@@ -10,12 +10,13 @@ mod wishes;
 
 use std::time::{Duration, Instant};
 
+use bezoar_num::Domain;
 use bezoar_smt::Model;
 
 use replay::Replay;
 
 use crate::refine::{Finding, Refinement, Wishes};
-use crate::{Reason, Witness};
+use crate::{Reason, Witness, fast_math};
 
 /// The least time given to the search for a simpler witness of each kind.
 const SIMPLIFYING_TIME: Duration = Duration::from_millis(100);
@@ -67,6 +68,14 @@ fn confirm(
 ) -> Result<Witness, Reason> {
     let source_model = refinement.source_model(model);
     let models = crate::Both { source: &source_model, target: model };
+    // The interpreter knows every doubt but this one.
+    let d = refinement.encoding.inputs.d;
+    let rounds =
+        crate::Both::new(|side| refinement.encoding.sides[side].behaviour.doubt(d, &fast_math::DOUBT));
+    if source_model.holds(d, rounds.source) || model.holds(d, rounds.target) {
+        return Err(Reason::Doubt(fast_math::DOUBT));
+    }
+    let may_shrink = rounds.iter().all(|&rounds| d.known_truth(rounds) == Some(false));
     let mut replay = Replay::new(&mut refinement.encoding, models, deadline);
     let mut reason = Reason::Unconfirmed;
     let mut refuted = Vec::new();
@@ -78,7 +87,9 @@ fn confirm(
         {
             reason = doubt;
         } else if certain {
-            shrink::shrink(&mut replay, seed);
+            if may_shrink {
+                shrink::shrink(&mut replay, seed);
+            }
             return replay.into_witness(seed, vscale);
         } else if attempt.difference.is_some() {
             let shown = confirm::shown(&mut refinement.encoding, model, &attempt);

@@ -24,6 +24,8 @@ pub(super) fn tiers(encoding: &mut Encoding) -> Vec<Vec<Term>> {
     let no_poison: Vec<_> = scalars.iter().map(|scalar| d.not(scalar.poison)).collect();
     let returning: Vec<_> =
         sites().flat_map(|site| [site.unwinds, site.diverges, site.undefined]).map(|it| d.not(it)).collect();
+    let doubts = encoding.sides.iter().flat_map(|side| &side.behaviour.doubts);
+    let sure: Vec<_> = doubts.map(|&(_, when)| d.not(when)).collect();
     let (layout, cosy) = layout(encoding);
     let mut tiers = vec![
         [&no_undef[..], &no_poison, &returning, &layout, &cosy].concat(),
@@ -32,6 +34,8 @@ pub(super) fn tiers(encoding: &mut Encoding) -> Vec<Vec<Term>> {
         layout,
         Vec::new(),
     ];
+    tiers.iter_mut().for_each(|tier| tier.extend(&sure));
+    tiers.push(Vec::new());
     tiers.iter_mut().for_each(|tier| tier.retain(|&condition| d.known_truth(condition) != Some(true)));
     tiers.dedup();
     tiers

@@ -1,6 +1,6 @@
 //! The `denormal-fp-math` attributes.
 
-use bezoar_ir::{Attribute, Function};
+use bezoar_ir::Function;
 use bezoar_num::{Domain, Format};
 
 use super::Library;
@@ -36,11 +36,9 @@ fn mode(function: &Function, format: Format, side: Side) -> Mode {
 
 /// Whether `target` may run in every floating-point environment that `source` may.
 pub fn allows_same_environments(source: &Function, target: &Function) -> bool {
-    let is_strict = |function: &Function| function.attributes.function.has(&Attribute::StrictFp);
     let modes =
         [Format::Single, Format::Double].into_iter().flat_map(|f| [(f, Side::Output), (f, Side::Input)]);
-    (is_strict(target) || !is_strict(source))
-        && modes.into_iter().all(|(format, side)| mode(target, format, side) == mode(source, format, side))
+    modes.into_iter().all(|(format, side)| mode(target, format, side) == mode(source, format, side))
 }
 
 impl<D: Domain> Exec<'_, D> {
