@@ -2,7 +2,7 @@
 
 use bezoar_ir::Access;
 use bezoar_num::Domain;
-use bezoar_sem::{Argument, Call, Doubt, Lane, Machine, Mark, Place, Reply, Unsupported, Value};
+use bezoar_sem::{Argument, Call, Callee, Doubt, Lane, Machine, Mark, Place, Reply, Unsupported, Value};
 
 use crate::interpreter::Interpreter;
 use crate::lazy::Lazy;
@@ -23,7 +23,9 @@ impl Interpreter<'_> {
             self.cell(at, readable)
         });
         let memory = memory.collect::<Result<_>>()?;
-        let wrote = self.apply_effects(&call, response);
+        // A run is of one thread.
+        let alone = matches!(call.signature.callee, Callee::Atomic(..));
+        let wrote = if alone { Vec::new() } else { self.apply_effects(&call, response) };
         let inputs: Vec<_> = response.value.iter().map(|input| self.admit(input, &returnable)).collect();
         let value = self.inputs(&settings.program.shapes(&call.signature.result)?, &inputs);
         let reply = |outcome, allowed: bool| d.truth(allowed && response.outcome == outcome);

@@ -263,11 +263,11 @@ impl<'a> Interpreter<'a> {
         lanes.iter().map(|lane| look.lane(lane)).collect()
     }
 
-    /// Several members of a set, which are not all there are.
+    /// Several members of a set, first the one in which all undef is zero.
     fn members(&mut self, number: &Number) -> Vec<Bits> {
         self.run.chose = true;
         let extremes = [false, true].map(|bit| self.d.look(&mut Uniform(bit)).number(number));
-        (0..TRIES).map(|_| self.d.look(self.oracle).number(number)).chain(extremes).collect()
+        extremes.into_iter().chain((0..TRIES).map(|_| self.d.look(self.oracle).number(number))).collect()
     }
 
     /// Whether `condition` holds, for some member if it depends on undef.
@@ -398,8 +398,12 @@ impl Machine<Lazy> for Interpreter<'_> {
     }
 
     fn function_at(&self, pointer: &Lane<Lazy>) -> Option<GlobalId> {
-        let object = self.memory.get(ObjectId::from_bits(pointer.origin().object.known()?))?;
-        object.function.filter(|_| pointer.bits.known().and_then(Bits::to_u64) == Some(object.base))
+        let address = pointer.bits.known()?.to_u64()?;
+        self.memory
+            .objects
+            .values()
+            .filter(|object| object.base == address)
+            .find_map(|object| object.function)
     }
 
     fn allocate(&mut self, allocation: Allocation<Lazy>) -> Lane<Lazy> {

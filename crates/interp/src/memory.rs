@@ -140,22 +140,24 @@ impl Interpreter<'_> {
     }
 
     pub(crate) fn new_object(&mut self, allocation: Allocation<Lazy>) -> Lane<Lazy> {
-        let Allocation { storage, size, align, fails, maker } = allocation;
+        let Allocation { storage, size, align, fails, may_fail, alive, maker } = allocation;
         let count = self.run.allocated.len();
         let placement = self.settings.script.placements.get(count).copied().unwrap_or_else(|| Placement {
             object: ObjectId(2 * ObjectId::FIRST_LOCAL.0 + count as u32),
             base: self.memory.free_address(align),
             size: 0,
+            fails: false,
         });
         let background = if size.is_some() { Background::Uninitialized } else { Background::Inputs };
         let size = size.map_or(placement.size, |size| self.value(&size));
-        let (base, size) = if self.holds(fails) { (0, 0) } else { (placement.base, size) };
+        let (base, size) =
+            if self.holds(fails) || may_fail && placement.fails { (0, 0) } else { (placement.base, size) };
         let (stack, birth) = (storage == Storage::Stack, count as u32 + 1);
         let object = Allocated {
             base,
             size,
             writable: true,
-            alive: true,
+            alive,
             stack,
             heap: !stack,
             birth,

@@ -122,6 +122,8 @@ pub struct Placement {
     pub base: u64,
     /// Used where unknown code decides the size.
     pub size: u64,
+    /// Whether it fails, if it may.
+    pub fails: bool,
 }
 
 /// What is particular to one function's run.

@@ -34,6 +34,12 @@ pub(crate) enum Aspect {
     ArgumentMemory(usize, usize),
 }
 
+impl Aspect {
+    pub(crate) fn is_memory(self) -> bool {
+        matches!(self, Self::SharedMemory | Self::LocalMemory(_) | Self::ArgumentMemory(..))
+    }
+}
+
 pub(crate) type Key = (Moment, Aspect);
 
 /// Where the source makes an observation, the target must make it too, with lanes that refine.

@@ -7,8 +7,9 @@ use bezoar_sem::Object;
 use bezoar_smt::{Model, Substitution, Term, Terms};
 
 use crate::choices::Pick;
-use crate::encode::{CallSite, Encoding, Touch};
+use crate::encode::{CallSite, Encoding, Local, Touch};
 use crate::inputs::{COUNT_WIDTH, Inputs, Unknown, Watch};
+use crate::{Both, Side};
 
 /// An object, where it exists.
 struct Extent {
@@ -17,6 +18,8 @@ struct Extent {
     /// Whether it holds its addresses alone.
     present: Term,
     mergeable: bool,
+    /// The side that makes it, and its index there.
+    local: Option<(Side, usize)>,
 }
 
 /// That each object is a range of addresses, and that a symbol is the same object under any name.
@@ -89,6 +92,7 @@ fn extents(encoding: &mut Encoding) -> Vec<Extent> {
             object: named.object,
             present: d.truth(true),
             mergeable: named.mergeable,
+            local: None,
         });
     }
     for id in inputs.unnamed.clone() {
@@ -98,9 +102,13 @@ fn extents(encoding: &mut Encoding) -> Vec<Extent> {
             object,
             present: d.not(d.and(object.heap, d.is_zero(&death))),
             mergeable: false,
+            local: None,
         });
     }
-    for local in encoding.sides.iter().flat_map(|side| &side.locals) {
+    let locals = Both::new(|side| {
+        encoding.sides[side].locals.iter().enumerate().map(move |(index, local)| (side, index, local))
+    });
+    for (side, index, local) in locals.source.chain(locals.target) {
         let present = if local.foreign {
             local.path
         } else {
@@ -111,6 +119,7 @@ fn extents(encoding: &mut Encoding) -> Vec<Extent> {
             object: local.placed,
             present,
             mergeable: false,
+            local: Some((side, index)),
         });
     }
     extents
@@ -123,7 +132,7 @@ pub(crate) fn broken(encoding: &mut Encoding, model: &Model, placed: bool) -> Ve
     let mut facts = constants(encoding, model);
     if placed || encoding.sides.iter().any(|side| side.sees_addresses) {
         let extents = extents(encoding);
-        facts.extend(disjoint(d, &extents, model));
+        facts.extend(disjoint(encoding, &extents, model));
         facts.extend(owners(&mut encoding.inputs, &extents, model));
         facts.extend(hidden(encoding));
     }
@@ -132,7 +141,42 @@ pub(crate) fn broken(encoding: &mut Encoding, model: &Model, placed: bool) -> Ve
     facts
 }
 
-fn disjoint(d: &Terms, extents: &[Extent], model: &Model) -> Vec<Term> {
+/// That two objects lie apart if they are ever alive together.
+fn apart(encoding: &Encoding, a: &Extent, b: &Extent) -> Term {
+    let d = encoding.inputs.d;
+    let together = match (a.local, b.local) {
+        (Some((side, a)), Some((other, b))) if side == other => {
+            let locals = &encoding.sides[side].locals;
+            d.or(locals[a].starts_during(d, b), locals[b].starts_during(d, a))
+        }
+        (Some(_), Some(_)) => d.truth(false),
+        _ => d.truth(!(a.mergeable && b.mergeable)),
+    };
+    let before = |a: &Extent, b: &Extent| {
+        d.or(d.is_zero(&a.object.size), d.ule(&d.add(&a.object.base, &a.object.size), &b.object.base))
+    };
+    d.implies(d.all([together, a.present, b.present, d.ne(&a.id, &b.id)]), d.or(before(a, b), before(b, a)))
+}
+
+/// The addresses of the source's objects, and what limits its choice of them.
+pub(crate) fn source_placement(encoding: &mut Encoding) -> (Vec<Term>, Vec<Term>) {
+    let (d, extents) = (encoding.inputs.d, extents(encoding));
+    let is_own = |extent: &&Extent| matches!(extent.local, Some((Side::Source, _)));
+    let mut limits = Vec::new();
+    for own in extents.iter().filter(is_own) {
+        let Object { base, size, .. } = own.object;
+        limits.push(d.implies(
+            own.present,
+            d.not(d.or(d.is_zero(&base), d.relates(Relation::UAddOverflows, &base, &size))),
+        ));
+        limits.extend(extents.iter().map(|other| apart(encoding, own, other)));
+    }
+    let ids: Vec<_> = encoding.sides.source.locals.iter().map(|local| local.slot.id).collect();
+    (ids.into_iter().map(|id| encoding.inputs.local_base(id)).collect(), limits)
+}
+
+fn disjoint(encoding: &Encoding, extents: &[Extent], model: &Model) -> Vec<Term> {
+    let d = encoding.inputs.d;
     let number = |term| model.eval(d, term).to_u64().unwrap_or(u64::MAX);
     let present = extents.iter().filter(|extent| model.holds(d, extent.present));
     let ranges: Vec<_> = present
@@ -143,18 +187,7 @@ fn disjoint(d: &Terms, extents: &[Extent], model: &Model) -> Vec<Term> {
         for &(b, b_id, b_base, b_size) in &ranges[..index] {
             let overlap = a_size.min(b_size) > 0
                 && (a_base.wrapping_sub(b_base) < b_size || b_base.wrapping_sub(a_base) < a_size);
-            if overlap && a_id != b_id && !(a.mergeable && b.mergeable) {
-                let before = |a: &Extent, b: &Extent| {
-                    d.or(
-                        d.is_zero(&a.object.size),
-                        d.ule(&d.add(&a.object.base, &a.object.size), &b.object.base),
-                    )
-                };
-                facts.push(d.implies(
-                    d.all([a.present, b.present, d.ne(&a.id, &b.id)]),
-                    d.or(before(a, b), before(b, a)),
-                ));
-            }
+            facts.extend((overlap && a_id != b_id).then(|| apart(encoding, a, b)));
         }
     }
     facts
@@ -181,29 +214,28 @@ fn owners(inputs: &mut Inputs, extents: &[Extent], model: &Model) -> Vec<Term> {
     facts
 }
 
-/// That the source puts an object that only it has where no argument points.
+/// That the source puts an object whose address it keeps to itself where no pointer from outside points.
 fn hidden(encoding: &Encoding) -> Vec<Term> {
-    let d = encoding.inputs.d;
-    let in_target =
-        |id| encoding.sides.target.locals.iter().any(|local| local.slot.id == id && local.address_seen);
-    let own =
-        encoding.sides.source.locals.iter().filter(|local| local.address_seen && !in_target(local.slot.id));
-    let pointers = encoding
-        .inputs
-        .args
-        .iter()
-        .flatten()
-        .filter(|arg| arg.object.is_some() && d.width(&arg.bits) == encoding.inputs.address_width());
-    let apart = |local: &crate::encode::Local| {
-        let object = local.placed;
-        let small = d.is_zero(
-            &d.lshr(&object.size, &d.int(d.width(&object.size), u64::from(d.width(&object.size) / 2))),
-        );
-        pointers
-            .clone()
-            .map(move |arg| d.implies(small, d.ult(&object.size, &d.sub(&arg.bits, &object.base))))
-    };
-    own.flat_map(apart).collect()
+    let (inputs, Both { source, target }) = (&encoding.inputs, &encoding.sides);
+    let (d, width) = (inputs.d, inputs.address_width());
+    let results = source.calls.iter().flat_map(|site| &site.result);
+    let later = results.chain(inputs.reads.iter().map(|read| &read.value));
+    let mut facts = Vec::new();
+    for (index, local) in source.locals.iter().enumerate().filter(|(_, local)| local.address_seen) {
+        let is_theirs = |(index, other): (usize, &Local)| {
+            other.slot.id == local.slot.id && (other.address_seen || target.shown.contains(&index))
+        };
+        if target.locals.iter().enumerate().any(is_theirs) {
+            continue;
+        }
+        let Object { base, size, .. } = local.placed;
+        let small = d.is_zero(&d.lshr(&size, &d.int(width, u64::from(width / 2))));
+        let scalars =
+            inputs.args.iter().flatten().chain(later.clone().filter(|_| !source.shown.contains(&index)));
+        let pointers = scalars.filter(|scalar| scalar.object.is_some() && d.width(&scalar.bits) == width);
+        facts.extend(pointers.map(|pointer| d.implies(small, d.ult(&size, &d.sub(&pointer.bits, &base)))));
+    }
+    facts
 }
 
 /// That bytes of a constant global, read through an unknown pointer, are those of its initializer.

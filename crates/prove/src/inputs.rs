@@ -35,6 +35,8 @@ pub(crate) enum Unknown {
     Heap,
     /// The number of calls that may free after which a heap object is dead.
     Death,
+    /// Whether an allocation fails.
+    Fails,
     /// The object at an address.
     Owner,
     /// So many bytes of memory: at the start, or after a call.
@@ -329,13 +331,16 @@ impl<'t> Inputs<'t> {
         let raised = globals.target.filter(|_| defined).and_then(|target| target.align);
         let natural = sized.map_or(1, |variable| program.module.layout.abi_align(&variable.ty));
         let align = global.align.unwrap_or(natural).max(raised.unwrap_or(1));
-        let mut base = d.bit_and(&d.variable(width), &d.int(width, align.wrapping_neg()));
+        let own_width = program.module.layout.pointer_width(global.address_space).min(width);
+        let mut base = d.bit_and(&d.zext(&d.variable(own_width), width), &d.int(width, align.wrapping_neg()));
         let mut size = d.int(
             width,
             sized.map_or(u64::from(variable.is_none()), |variable| program.alloc_size(&variable.ty)),
         );
         if variable.is_some() && !defined {
-            size = d.add(&size, &d.zext(&d.variable(width - 2), width));
+            // Even an empty one is not null, which a byte that it might have ensures.
+            let least = d.ite(d.is_zero(&size), &d.int(width, 1), &size);
+            size = d.add(&least, &d.zext(&d.variable(own_width - 2), width));
         }
         if global.linkage == Linkage::ExternWeak {
             let missing = d.variable(1);

@@ -59,8 +59,7 @@ pub enum Reason {
     AddedPromise(&'static str),
     #[error("the answer depends on where objects are placed in memory")]
     Placement,
-    #[error("the answer depends on other threads")]
-    Threads,
+
     #[error("no proof was found, and no candidate counterexample held up when run")]
     Unconfirmed,
 }

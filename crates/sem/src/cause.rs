@@ -89,6 +89,8 @@ pub enum PoisonCause {
 pub enum Doubt {
     #[error("the meaning of `{0}`")]
     Opaque(Text),
+    #[error("other threads")]
+    Threads,
     #[error("what `{0}` promises")]
     Promise(&'static str),
     #[error("the meaning of `!{0}`")]

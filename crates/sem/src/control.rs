@@ -128,7 +128,8 @@ impl<D: Domain> Exec<'_, D> {
         let address = self.branch_on_operand(operand)?;
         let mut edges = Vec::new();
         let mut unlisted = d.truth(true);
-        for &target in targets {
+        let named = self.program.address_taken_blocks(self.frame.function);
+        for &target in targets.iter().filter(|target| named.contains(target)) {
             let label = self.symbol(Symbol::Block(self.frame.function, target), &operand.ty)?;
             let taken = d.and(unlisted, d.eq(&address, &label.bits));
             unlisted = d.and(unlisted, d.not(taken));

@@ -94,7 +94,6 @@ impl<'a, D: Domain> Exec<'a, D> {
         let effects = function.attributes.function.memory();
         let by_argument =
             effects.is_some_and(|effects| effects.get(Location::ArgMem) != effects.get(Location::Other));
-        let birth = self.machine.allocations();
         let mut tags = 0;
         for (index, (arg, ty)) in args.iter().zip(&function.signature.params).enumerate() {
             let attributes = function.attributes.param(index);
@@ -104,6 +103,8 @@ impl<'a, D: Domain> Exec<'a, D> {
             }
             self.frame.args.push(value);
         }
+        // The copies of `byval` arguments count as the caller's.
+        let birth = self.machine.allocations();
         let has = |attribute| function.attributes.function.has(&attribute);
         let promises = &mut self.frame.promises;
         promises.extend(effects.map(|effects| Promise::Memory { effects, tags, birth }));
@@ -156,6 +157,11 @@ impl<'a, D: Domain> Exec<'a, D> {
         let attributes = &function.attributes;
         self.ub_if(d.truth(attributes.function.has(&Attribute::NoReturn)), Ub::BrokenPromise("noreturn"));
         let value = self.annotated(value, &function.signature.result, &[&attributes.result])?;
+        if let Some(attribute) =
+            attributes.result.iter().find(|attribute| self.program.extent(attribute).is_some())
+        {
+            self.ub_if(self.is_own_slot(&value[0]), Ub::BrokenPromise(attribute.keyword()));
+        }
         if let Some(index) = attributes.params.iter().position(|param| param.has(&Attribute::Returned)) {
             let argument = self.frame.args[index].clone();
             self.check_returned(&argument, &value);
@@ -173,6 +179,11 @@ impl<'a, D: Domain> Exec<'a, D> {
         let promised = self.function().attributes.function.has(&Attribute::NoUnwind);
         self.ub_if(self.d.truth(promised), Ub::BrokenPromise("nounwind"));
         self.release_stack();
+    }
+
+    /// Whether `pointer` points to a stack slot of this function.
+    pub(crate) fn is_own_slot(&self, pointer: &Lane<D>) -> D::Bool {
+        self.d.any(self.frame.stack.iter().map(|slot| self.d.eq(slot, &pointer.origin().object)))
     }
 
     fn release_stack(&mut self) {

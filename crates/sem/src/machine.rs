@@ -1,6 +1,6 @@
 //! What the rules need from whoever runs them.
 
-use bezoar_ir::{GlobalId, ValueId};
+use bezoar_ir::{GlobalId, Ordering, ValueId};
 use bezoar_num::{Domain, Format};
 
 use crate::{
@@ -15,7 +15,7 @@ pub enum Choice {
     Freeze,
     /// The way that a branch on poison goes.
     Branch,
-    /// Whether an allocation or a weak `cmpxchg` fails.
+    /// Whether a weak `cmpxchg` fails.
     Failure,
     /// The bits that a NaN result should have, as far as the LangRef allows them.
     Nan,
@@ -84,6 +84,8 @@ pub trait Machine<D: Domain> {
 
     /// Notes an access, to find those whose [`crate::Mark`]s conflict.
     fn touch(&mut self, when: D::Bool, place: &Place<D>, size: &D::Bits, writes: bool);
+    /// Notes a load or a store. An unordered one is plain to its own thread, but not to others.
+    fn note_atomicity(&mut self, _pointer: &Lane<D>, _ordering: Option<Ordering>) {}
     /// The `size` bytes at `place`, the first least significant. They are poison if any is. A `pointer`
     /// has the provenance of its first byte.
     fn read(&mut self, place: &Place<D>, size: u64, pointer: bool) -> Result<Lane<D>, Unsupported>;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use bezoar_ir::{Constant, GlobalId, Module, Type};
+use bezoar_ir::{BlockId, Constant, GlobalId, Module, Type};
 use bezoar_num::Domain;
 use smallvec::SmallVec;
 
@@ -62,6 +62,27 @@ impl<'m> Program<'m> {
         let variable =
             global.variable().filter(|variable| variable.constant && !variable.externally_initialized)?;
         Some((variable.initializer.as_ref().filter(|_| !global.linkage.is_interposable())?, &variable.ty))
+    }
+
+    /// The blocks of `function` that some `blockaddress` names.
+    pub(crate) fn address_taken_blocks(&self, function: GlobalId) -> Vec<BlockId> {
+        let module = self.module;
+        let initializers =
+            module.globals.values().filter_map(|global| global.variable()?.initializer.as_ref());
+        let code =
+            module.functions().filter_map(|(_, it)| it.body()).flat_map(|body| body.all_instructions());
+        let operands =
+            code.flat_map(|(_, instruction)| instruction.op.operands()).filter_map(|it| it.as_constant());
+        let (body, mut blocks) = (module.function(function).and_then(|it| it.body()), Vec::new());
+        for constant in initializers.chain(operands) {
+            constant.walk(&mut |part| match part {
+                Constant::BlockAddress(address) if address.function == function => {
+                    blocks.extend(body.and_then(|body| body.block_named(&address.block)));
+                }
+                _ => {}
+            });
+        }
+        blocks
     }
 
     pub fn shapes(&self, ty: &Type) -> Result<SmallVec<[Shape; 4]>, Unsupported> {

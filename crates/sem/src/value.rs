@@ -112,16 +112,13 @@ impl<D: Domain> Lane<D> {
     }
 
     /// Whether `target` may stand in for this lane. A pointer to no object may become any pointer
-    /// with its address, as that only allows more; a byte that is a number leaves its object open.
+    /// with its address, as that only allows more; so may a byte that is a number.
     pub fn is_refined_by(&self, d: &D, target: &Self) -> D::Bool {
         let mut same = d.eq(&self.bits, &target.bits);
         if let (Some(source), Some(target)) = (&self.provenance, &target.provenance) {
             let any = d.int(Shape::OBJECT_WIDTH, Shape::ANY_OBJECT.into());
             let (source, target) = (&source.object, &target.object);
-            same = d.and(
-                same,
-                d.any([d.eq(source, target), d.is_zero(source), d.eq(source, &any), d.eq(target, &any)]),
-            );
+            same = d.and(same, d.any([d.eq(source, target), d.is_zero(source), d.eq(source, &any)]));
         }
         d.or(self.poison, d.and(d.not(target.poison), same))
     }

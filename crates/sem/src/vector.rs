@@ -45,11 +45,24 @@ impl<D: Domain> Exec<'_, D> {
     ) -> Value<D> {
         // The mask of a scalable vector is the same in every lane.
         let mask = mask.iter().cycle().take(self.program.members(ty) as usize);
-        mask.map(|index| match index.map(|index| index as usize) {
-            Some(index) => lhs.get(index).unwrap_or_else(|| &rhs[index - lhs.len()]).clone(),
-            None => self.missing_lane(&lhs[0]),
-        })
-        .collect()
+        let mut lanes: Value<D> = mask
+            .clone()
+            .map(|index| match index.map(|index| index as usize) {
+                Some(index) => lhs.get(index).unwrap_or_else(|| &rhs[index - lhs.len()]).clone(),
+                None => self.missing_lane(&lhs[0]),
+            })
+            .collect();
+        // Each further copy of a lane is a use of its own, or a splat of undef could not be undef.
+        let mut taken = vec![false; lhs.len() + rhs.len()];
+        let repeats = mask.enumerate().filter(|(_, index)| {
+            index.is_some_and(|index| std::mem::replace(&mut taken[index as usize], true))
+        });
+        let repeats: Vec<_> = repeats.map(|(lane, _)| lane).collect();
+        let mut uses = vec![lanes.clone()];
+        uses.extend(repeats.iter().map(|&lane| [lanes[lane].clone()].into()));
+        self.machine.separate(&mut uses);
+        repeats.iter().zip(uses.drain(1..).flatten()).for_each(|(&lane, copy)| lanes[lane] = copy);
+        lanes
     }
 
     /// Poison in the shape of `like`.

@@ -4,8 +4,9 @@
 //! keeps it linear in the accesses.
 
 use bezoar_interp::ObjectId;
+use bezoar_ir::Ordering;
 use bezoar_num::Domain;
-use bezoar_sem::{Machine, Mark, Place, Shape, Ub};
+use bezoar_sem::{Doubt, Machine, Mark, Place, Shape, Ub};
 use bezoar_smt::{Term, Terms};
 
 use super::Encoder;
@@ -88,6 +89,25 @@ impl Encoder<'_, '_> {
                 let clash = d.or(d.and(flag(a, true), flag(b, false)), d.and(flag(a, false), flag(b, true)));
                 self.ub_if(clash, Ub::Aliasing);
             }
+        }
+    }
+
+    /// Doubts a plain access at an address that the source accesses as unordered, and never plainly.
+    pub(super) fn keep_atomicity(&mut self, source: &Self) {
+        let d = self.d;
+        let at = |side: &Self, address: Term, wanted| {
+            let own = side
+                .accesses
+                .iter()
+                .filter(|&&(_, other, ordering)| ordering == wanted && d.width(&other) == d.width(&address));
+            let canonical = |term| side.inputs().choices.canonical(term);
+            d.any(own.map(|&(path, other, _)| d.and(path, d.eq(&canonical(other), &canonical(address)))))
+        };
+        for &(path, address, _) in
+            source.accesses.iter().filter(|(.., ordering)| *ordering == Some(Ordering::Unordered))
+        {
+            let weakened = d.all([path, at(self, address, None), d.not(at(source, address, None))]);
+            self.behaviour.doubts.push((Doubt::Threads, weakened));
         }
     }
 

@@ -99,6 +99,7 @@ impl Encoder<'_, '_> {
         let spot = Spot::of(d, place);
         let (size, pointers) = match &write {
             Write::Lane(lane) => {
+                self.stored.push((spot.address, lane.bits));
                 let size = d.int(self.program.address_width(), (d.width(&lane.bits) / 8).into());
                 (size, lane.provenance.iter().cloned().collect())
             }

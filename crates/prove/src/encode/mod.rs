@@ -14,7 +14,7 @@ mod state;
 use std::cell::{RefCell, RefMut};
 use std::time::Instant;
 
-use bezoar_ir::{EntityRef, Flags, GlobalId, Name, Span, ValueId};
+use bezoar_ir::{EntityRef, Flags, GlobalId, Name, Ordering, Span, ValueId};
 use bezoar_num::{Domain, Format};
 use bezoar_sem::{
     Allocation, Arithmetic, Call, Choice, Doubt, Frame, Lane, Library, Machine, Object, Place, PoisonCause,
@@ -61,6 +61,8 @@ pub(crate) struct Encoded {
     pub shown: Vec<usize>,
     pub calls: Vec<CallSite>,
     pub touches: Vec<Touch>,
+    /// The address and value of each store.
+    pub stored: Vec<(Term, Term)>,
     /// The callees whose bodies were passed over.
     pub passed_over: Vec<Name>,
     /// The flags of the float arithmetic that allow rewrites.
@@ -110,6 +112,10 @@ pub(crate) struct Encoder<'e, 't> {
     inherited: Hazards,
     calls: Vec<CallSite>,
     touches: Vec<Touch>,
+    /// The path, address and ordering of each load and store.
+    accesses: Vec<(Term, Term, Option<Ordering>)>,
+    /// The address and value of each store.
+    stored: Vec<(Term, Term)>,
     passed_over: Vec<Name>,
     rewriting: Flags,
     /// The values of the innermost function.
@@ -144,6 +150,7 @@ pub(crate) fn encode<'t>(
     target.inherited = std::mem::take(&mut source.hazards);
     let target_exits = target.attempt(|it| it.activate(pair.target.id, &args, None))?;
     target.add_conflicts();
+    target.keep_atomicity(&source);
     let shield = (source.changes_memory() || target.changes_memory()).then(|| source.shield());
     source.attempt(|it| it.observe_all(source_exits, shield))?;
     target.attempt(|it| it.observe_all(target_exits, shield))?;
@@ -177,6 +184,8 @@ impl<'e, 't> Encoder<'e, 't> {
             inherited: Hazards::default(),
             calls: Vec::new(),
             touches: Vec::new(),
+            accesses: Vec::new(),
+            stored: Vec::new(),
             passed_over: Vec::new(),
             rewriting: Flags::empty(),
             values: Vec::new(),
@@ -211,13 +220,14 @@ impl<'e, 't> Encoder<'e, 't> {
     }
 
     fn into_encoded(self) -> Encoded {
-        let Self { behaviour, locals, calls, touches, passed_over, rewriting, .. } = self;
+        let Self { behaviour, locals, calls, touches, stored, passed_over, rewriting, .. } = self;
         Encoded {
             behaviour,
             locals: locals.all,
             shown: locals.shown,
             calls,
             touches,
+            stored,
             passed_over,
             rewriting,
             sees_addresses: locals.addresses_seen,
@@ -360,6 +370,10 @@ impl Machine<Terms> for Encoder<'_, '_> {
 
     fn touch(&mut self, when: Term, place: &Place<Terms>, size: &Term, writes: bool) {
         self.note_touch(when, place, *size, writes);
+    }
+
+    fn note_atomicity(&mut self, pointer: &Lane<Terms>, ordering: Option<Ordering>) {
+        self.accesses.push((self.path(), pointer.bits, ordering));
     }
 
     fn read(&mut self, place: &Place<Terms>, size: u64, pointer: bool) -> Result<Lane<Terms>, Unsupported> {

@@ -19,6 +19,8 @@ use crate::inputs::{COUNT_WIDTH, Unknown};
 pub(crate) struct Slot {
     pub id: u32,
     pub align: u64,
+    /// Whether the world may make the allocation fail.
+    pub may_fail: bool,
 }
 
 pub(crate) struct Local {
@@ -29,6 +31,10 @@ pub(crate) struct Local {
     pub foreign: bool,
     /// The object that there is if the allocation succeeds.
     pub placed: Object<Terms>,
+    /// Whether the world makes the allocation fail.
+    pub unlucky: Term,
+    /// The paths on which a life of it starts, each with the state there.
+    births: Vec<(Term, State)>,
     /// The path on which it is made.
     pub path: Term,
     pub name: Option<Name>,
@@ -40,6 +46,11 @@ pub(crate) struct Local {
 impl Local {
     pub(crate) fn is_on_heap(&self) -> bool {
         self.storage == Storage::Heap
+    }
+
+    /// Whether a life of this object starts while the local with index `other` is alive.
+    pub(crate) fn starts_during(&self, d: &Terms, other: usize) -> Term {
+        d.any(self.births.iter().map(|(path, state)| d.and(*path, state.get(d, Register::Alive(other)))))
     }
 }
 
@@ -58,13 +69,19 @@ pub(crate) struct Locals {
 
 impl Encoder<'_, '_> {
     pub(super) fn new_local(&mut self, allocation: Allocation<Terms>) -> Lane<Terms> {
-        let Allocation { storage, size, align, fails, maker } = allocation;
+        let Allocation { storage, size, align, mut fails, may_fail, alive, maker } = allocation;
         let (d, width, index) = (self.d, self.program.address_width(), self.locals.all.len());
-        let own = Slot { id: ObjectId::FIRST_LOCAL.0 + index as u32, align };
+        let own = Slot { id: ObjectId::FIRST_LOCAL.0 + index as u32, align, may_fail };
         let slot = self.plan.slots[self.side]
             .get(index)
             .map_or(own, |slot| Slot { align: slot.align.max(align), ..*slot });
         let id = self.inputs().object_id(slot.id);
+        let unlucky = if may_fail && slot.may_fail {
+            self.inputs().apply(Unknown::Fails, 1, &[id])
+        } else {
+            d.truth(false)
+        };
+        fails = d.or(fails, unlucky);
         let foreign = size.is_none();
         let size = size.unwrap_or_else(|| self.inputs().apply(Unknown::Size, width, &[id]));
         let base = d.bit_and(&self.inputs().local_base(slot.id), &d.int(width, slot.align.wrapping_neg()));
@@ -82,12 +99,15 @@ impl Encoder<'_, '_> {
             storage,
             foreign,
             placed,
+            unlucky,
+            births: Vec::new(),
             path,
             name,
             address_seen: false,
             holds,
         });
         self.locals.by_id.insert(id, index);
+        self.change_life(d.truth(true), id, alive);
         if foreign {
             self.show(index);
         }
@@ -165,8 +185,10 @@ impl Encoder<'_, '_> {
 
     pub(super) fn alive_in(&mut self, state: &State, id: Term) -> Term {
         let d = self.d;
-        let ended =
-            self.candidates(id).into_iter().map(|(index, is)| d.and(is, state.get(d, Register::Dead(index))));
+        let ended = self
+            .candidates(id)
+            .into_iter()
+            .map(|(index, is)| d.and(is, d.not(state.get(d, Register::Alive(index)))));
         let ended = d.any(ended);
         let exposed = d.and(self.describe(id).heap, self.is_public(state, id));
         if d.known_truth(exposed) == Some(false) {
@@ -183,7 +205,11 @@ impl Encoder<'_, '_> {
     pub(super) fn change_life(&mut self, when: Term, id: Term, alive: bool) {
         let d = self.d;
         for (index, is) in self.candidates(id) {
-            self.state.update(d, Register::Dead(index), |old| d.ite(d.and(when, is), &d.truth(!alive), &old));
+            if alive {
+                let birth = (d.all([self.path(), when, is]), self.state.clone());
+                self.locals.all[index].births.push(birth);
+            }
+            self.state.update(d, Register::Alive(index), |old| d.ite(d.and(when, is), &d.truth(alive), &old));
         }
         let shared = d.all([self.path(), when, self.is_shared(id)]);
         if !alive && d.known_truth(shared) != Some(false) {
@@ -256,7 +282,9 @@ impl Encoder<'_, '_> {
 
     pub(super) fn note_integer(&mut self, pointer: &Lane<Terms>) {
         let pointer = pointer.map(self.d, self.d, |&part| self.inputs().choices.canonical(part));
-        self.locals.integers.insert(pointer.bits, pointer.origin().clone());
+        self.locals
+            .integers
+            .insert(self.d.resize(&pointer.bits, self.program.address_width()), pointer.origin().clone());
     }
 
     /// The provenance of the pointer that an integer came from, or else that of the object at its address.

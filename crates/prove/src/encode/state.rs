@@ -18,7 +18,7 @@ use crate::inputs::{COUNT_WIDTH, Class};
 pub(crate) enum Register {
     /// Whether any code can reach the local object with this index.
     Public(usize),
-    Dead(usize),
+    Alive(usize),
     /// The tags of the pointers that any code may have.
     PublicTags,
     OrderedCalls,
@@ -43,7 +43,7 @@ impl State {
 
     pub(crate) fn get(&self, d: &Terms, register: Register) -> Term {
         self.registers.get(&register).copied().unwrap_or_else(|| match register {
-            Register::Public(_) | Register::Dead(_) => d.truth(false),
+            Register::Public(_) | Register::Alive(_) => d.truth(false),
             Register::PublicTags => d.int(Shape::TAGS_WIDTH, 0),
             Register::OrderedCalls | Register::Calls(_) | Register::Frees => d.int(COUNT_WIDTH, 0),
         })

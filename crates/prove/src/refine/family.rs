@@ -78,7 +78,7 @@ impl Refinement<'_> {
             (vec![d.truth(true); targets.len()], targets, target_ub);
         let guesses = family.guesses.clone();
         for obligation in 0..self.obligations.len() {
-            let Obligation { source, target } = &self.obligations[obligation];
+            let Obligation { source, target, .. } = &self.obligations[obligation];
             if alike && source == target {
                 self.families[index].failures[obligation] = d.truth(false);
             } else {

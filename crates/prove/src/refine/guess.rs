@@ -64,13 +64,24 @@ impl Refinement<'_> {
         holding.find_map(|&(left, right)| d.invert(others.apply(d, left), own, right))
     }
 
-    /// The bits of the source's lanes with those of the target's, where neither has samples.
+    /// The bits of the source's lanes with those of the target's, where neither has samples or depends
+    /// on the watched byte.
     pub(super) fn settled_equations(&mut self) -> Vec<(Term, Term)> {
         let lanes = self
             .obligations
             .iter()
+            .filter(|obligation| !obligation.watched)
             .flat_map(|obligation| obligation.source.lanes.iter().zip(&obligation.target.lanes));
-        let equations: Vec<_> = lanes.map(|(source, target)| (source.bits, target.bits)).collect();
+        let mut equations: Vec<_> = lanes.map(|(source, target)| (source.bits, target.bits)).collect();
+        let (d, sides) = (self.d, &self.encoding.sides);
+        for &(address, own) in &sides.source.stored {
+            let theirs = sides
+                .target
+                .stored
+                .iter()
+                .rfind(|(other, value)| *other == address && d.width(value) == d.width(&own));
+            equations.extend(theirs.map(|&(_, theirs)| (own, theirs)));
+        }
         equations
             .into_iter()
             .map(|(left, right)| (self.choices().canonical(left), self.choices().canonical(right)))
@@ -134,7 +145,7 @@ impl Refinement<'_> {
         guesses: &Assignment,
         obligation: usize,
     ) -> Assignment {
-        let (d, super::Obligation { source, target }) = (self.d, self.obligations[obligation].clone());
+        let (d, super::Obligation { source, target, .. }) = (self.d, self.obligations[obligation].clone());
         let (own, theirs) =
             (self.choices().samples(source.terms(d)), self.choices().samples(target.terms(d)));
         let (mut samples, mut open) = (Assignment::new(), Vec::new());

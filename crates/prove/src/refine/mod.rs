@@ -34,6 +34,8 @@ const CAUTIOUS_ROUNDS: u32 = 2;
 struct Obligation {
     source: Observation,
     target: Observation,
+    /// Whether it is about the watched byte.
+    watched: bool,
 }
 
 pub(crate) enum Finding {
@@ -132,7 +134,19 @@ impl<'t> Refinement<'t> {
             let (failure, cut) = (family.failure(d), d.or(family.cutoff, target));
             if unbounded { [d.or(failure, cut), d.truth(true)] } else { [failure, d.not(cut)] }
         };
-        self.families.iter().flat_map(conjuncts).collect()
+        self.families[self.first_family()..].iter().flat_map(conjuncts).collect()
+    }
+
+    /// The oldest family in the query. All share the watched byte, so several could each match the
+    /// target at one byte and none at all; where memory may differ, one must do it alone.
+    fn first_family(&self) -> usize {
+        let differs = |family: &Family| {
+            self.obligations
+                .iter()
+                .zip(&family.failures)
+                .any(|(it, &fails)| it.watched && self.d.known_truth(fails) != Some(false))
+        };
+        if self.families.iter().any(differs) { self.families.len() - 1 } else { 0 }
     }
 
     /// Looks for a counterexample within the bound.
@@ -228,9 +242,12 @@ fn obligations(encoding: &mut Encoding) -> Vec<Obligation> {
         let missing = Observation { when: d.truth(false), lanes: Vec::new() };
         match target.observations.get(key as &Key) {
             Some(theirs) if fixed && own == theirs => {}
-            Some(theirs) => obligations.extend(split(d, choices, own, theirs)),
-            None => obligations
-                .push(Obligation { source: Observation { when: own.when, lanes: vec![] }, target: missing }),
+            Some(theirs) => obligations.extend(split(d, choices, own, theirs, key.1.is_memory())),
+            None => obligations.push(Obligation {
+                source: Observation { when: own.when, lanes: vec![] },
+                target: missing,
+                watched: key.1.is_memory(),
+            }),
         }
     }
     // The source must be in doubt wherever the target is.
@@ -241,13 +258,19 @@ fn obligations(encoding: &mut Encoding) -> Vec<Obligation> {
             when: d.not(side.doubt(d, doubt)),
             lanes: vec![],
         };
-        obligations.push(Obligation { source: absent(source), target: absent(target) });
+        obligations.push(Obligation { source: absent(source), target: absent(target), watched: false });
     }
     obligations
 }
 
 /// Groups the lanes so that no two groups share a leaf in the source.
-fn split(d: &Terms, choices: &mut Choices, source: &Observation, target: &Observation) -> Vec<Obligation> {
+fn split(
+    d: &Terms,
+    choices: &mut Choices,
+    source: &Observation,
+    target: &Observation,
+    watched: bool,
+) -> Vec<Obligation> {
     let mut groups: Vec<(Vec<Leaf>, Vec<usize>)> = Vec::new();
     for (index, lane) in source.lanes.iter().enumerate() {
         let mut leaves: Vec<_> =
@@ -272,6 +295,6 @@ fn split(d: &Terms, choices: &mut Choices, source: &Observation, target: &Observ
     };
     groups
         .iter()
-        .map(|(_, lanes)| Obligation { source: part(source, lanes), target: part(target, lanes) })
+        .map(|(_, lanes)| Obligation { source: part(source, lanes), target: part(target, lanes), watched })
         .collect()
 }

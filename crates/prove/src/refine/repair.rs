@@ -9,9 +9,13 @@ use super::Refinement;
 use super::family::{Assignment, Family, substitution};
 use super::matching::Wanted;
 use crate::behaviour::Observation;
+use crate::facts;
 
 /// The most of the target's choices that are candidates for one of the source's.
 const MAX_PEERS: usize = 6;
+
+/// Guesses that have not converged by now are constants, tried one by one.
+const MAX_FAMILIES: usize = 64;
 
 pub(super) enum Outcome {
     /// An instance was added that rules the model out.
@@ -37,7 +41,7 @@ impl Refinement<'_> {
     pub(super) fn repair(&mut self, model: &Model, deadline: Instant) -> Result<Outcome, GaveUp> {
         let d = self.d;
         let mut stuck = false;
-        for family in (0..self.families.len()).rev() {
+        for family in (self.first_family()..self.families.len()).rev() {
             let excused = self.excuse(model, family, deadline)?;
             let mut matched = false;
             for obligation in 0..self.obligations.len() {
@@ -56,7 +60,7 @@ impl Refinement<'_> {
             }
             stuck |= excused || matched;
         }
-        if stuck {
+        if stuck || self.families.len() > MAX_FAMILIES {
             return Ok(Outcome::Stuck);
         }
         if self.choices().settled.source.is_empty() {
@@ -296,6 +300,12 @@ impl Refinement<'_> {
         let settled: Vec<_> = self.choices().settled.source.iter().map(|&(variable, _)| variable).collect();
         let settled = self.rename(&Assignment::new(), &settled);
         let (mut goals, mut free): (_, Vec<_>) = (settled.members.clone(), settled.fresh().collect());
+        if self.encoding.sides.source.locals.iter().any(|local| local.address_seen) {
+            let (addresses, limits) = facts::source_placement(&mut self.encoding);
+            let mut names = substitution(&settled.names);
+            goals.extend(limits.into_iter().map(|limit| names.apply(d, limit)));
+            free.extend(addresses);
+        }
         let mut own = |this: &mut Self, observation: &Observation| {
             let samples = this.choices().samples(observation.terms(d));
             let samples = this.rename(&settled.names, &samples);

@@ -2,7 +2,7 @@
 
 use bezoar_interp::{CallRecord, Cell, Ending, ObjectId, Run, Seen};
 use bezoar_num::Concrete;
-use bezoar_sem::Callee;
+use bezoar_sem::{Callee, Doubt, Storage};
 
 use crate::{Both, Difference, Reason};
 
@@ -43,7 +43,7 @@ fn cells<'a>(source: &'a [Cell], target: &'a [Cell]) -> impl Iterator<Item = (us
 pub(super) fn difference(runs: &Both<Run>) -> Option<(Difference, bool)> {
     let all = differences(runs);
     let (difference, fixed) = all.iter().find(|(_, fixed)| *fixed).or(all.first())?;
-    Some((*difference, *fixed && !runs.source.chose))
+    Some((*difference, *fixed && !runs.source.chose && !runs.source.saw_address))
 }
 
 fn differences(runs: &Both<Run>) -> Vec<(Difference, bool)> {
@@ -113,7 +113,11 @@ pub(super) fn doubt(runs: &Both<Run>, difference: Option<Difference>) -> Option<
         return Some(Reason::Doubt(doubt.clone()));
     }
     let Some(difference) = difference else {
-        return runs.iter().flat_map(|run| &run.calls).any(is_atomic).then_some(Reason::Threads);
+        return runs
+            .iter()
+            .flat_map(|run| &run.calls)
+            .any(is_atomic)
+            .then_some(Reason::Doubt(Doubt::Threads));
     };
     let is_local = |seen: Option<&Seen>| {
         let provenance =
@@ -130,7 +134,12 @@ pub(super) fn doubt(runs: &Both<Run>, difference: Option<Difference>) -> Option<
     };
     // Two objects that the functions made may be counterparts, whatever their numbers and addresses.
     let same_object_elsewhere = matches!((offset(crate::Side::Source), offset(crate::Side::Target)), (Some(a), Some(b)) if a.0 == b.0 && a.1 != b.1);
-    if runs.source.saw_address || seen.iter().all(|seen| is_local(*seen)) && !same_object_elsewhere {
+    // Allocations that fail in both may not be counterparts.
+    let heap = |run: &Run| run.allocated.values().filter(|object| object.storage == Storage::Heap).count();
+    let failed = runs.source.allocated.values().any(|object| object.base == 0);
+    if failed && heap(&runs.source) != heap(&runs.target)
+        || seen.iter().all(|seen| is_local(*seen)) && !same_object_elsewhere
+    {
         return Some(Reason::Placement);
     }
     (!unordered_calls_agree(runs)).then_some(Reason::Unconfirmed)

@@ -47,7 +47,12 @@ pub(super) fn extract(encoding: &mut Encoding, models: Both<&Model>) -> (World, 
         for local in sides[side].locals.iter().filter(|local| models[side].holds(d, local.path)) {
             let (object, base) = (ObjectId(local.slot.id), it.number(local.placed.base));
             it.bases.insert(object, base);
-            script.placements.push(Placement { object, base, size: it.number(local.placed.size) });
+            script.placements.push(Placement {
+                object,
+                base,
+                size: it.number(local.placed.size),
+                fails: it.holds(local.unlucky),
+            });
         }
         for site in sides[side].calls.iter().filter(|site| models[side].holds(d, site.path)) {
             it.add_call(site, &mut script);
@@ -130,11 +135,10 @@ impl Extractor<'_, '_> {
         });
         self.responses.insert(key, index);
         let signature = site.call.signature.clone();
-        match site.call.effects.ordered {
-            true => {
-                drop(self.world.ordered.insert((signature, self.number(site.instance.key) as u32), index))
-            }
-            false => script.unordered.push((signature, index)),
+        if site.call.effects.ordered {
+            self.world.ordered.insert((signature, self.number(site.instance.key) as u32), index);
+        } else {
+            script.unordered.push((signature, index));
         }
     }
 

@@ -335,8 +335,15 @@ impl<D: Domain> Exec<'_, D> {
         let (address, _) = self.machine.pin(&result.bits);
         let align = site.result().iter().filter_map(|set| set.align()).max().unwrap_or(1);
         let (fails, maker) = (d.is_zero(&address), site.instruction.result);
-        let fresh =
-            self.machine.allocate(Allocation { storage: Storage::Heap, size: None, align, fails, maker });
+        let fresh = self.machine.allocate(Allocation {
+            storage: Storage::Heap,
+            size: None,
+            align,
+            fails,
+            may_fail: false,
+            alive: true,
+            maker,
+        });
         fresh.with_bits(d.resize(&fresh.bits, d.width(&address))).or_poison(d, result.poison)
     }
 }

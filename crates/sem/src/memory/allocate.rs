@@ -9,7 +9,7 @@ use bezoar_num::Domain;
 use crate::exec::Result;
 use crate::frame::Promise;
 use crate::integer::breaks;
-use crate::{Allocation, Choice, Contents, Exec, Lane, Place, Storage, Ub, Use, Write};
+use crate::{Allocation, Contents, Exec, Lane, Place, Storage, Ub, Use, Write};
 
 impl<D: Domain> Exec<'_, D> {
     pub(crate) fn alloca(
@@ -23,16 +23,13 @@ impl<D: Domain> Exec<'_, D> {
         let (size, too_large) =
             self.product(&self.to_size(&count.bits), &self.size(self.program.alloc_size(ty)));
         self.ub_if(too_large, Ub::HugeAllocation);
-        let pointer = self.stack_slot(size, align, instruction.result, &instruction.ty)?;
         let (module, body) = (self.program.module, self.function().body());
         let marked = self
             .frame
             .marked
             .get_or_insert_with(|| body.map(|body| marked_slots(module, body)).unwrap_or_default());
-        if instruction.result.is_some_and(|slot| marked.binary_search(&slot).is_ok()) {
-            self.machine.set_alive(self.guard, &pointer.origin().object, false);
-        }
-        Ok(pointer)
+        let alive = instruction.result.is_none_or(|slot| marked.binary_search(&slot).is_err());
+        self.stack_slot(size, align, alive, instruction.result, &instruction.ty)
     }
 
     /// A product of sizes, and whether it is too large for an object.
@@ -47,6 +44,7 @@ impl<D: Domain> Exec<'_, D> {
         &mut self,
         size: D::Bits,
         align: u64,
+        alive: bool,
         maker: Option<ValueId>,
         ty: &Type,
     ) -> Result<Lane<D>> {
@@ -56,6 +54,8 @@ impl<D: Domain> Exec<'_, D> {
             size: Some(size),
             align,
             fails,
+            may_fail: false,
+            alive,
             maker,
         });
         self.frame.stack.push(pointer.origin().object.clone());
@@ -72,7 +72,7 @@ impl<D: Domain> Exec<'_, D> {
         parameter: ValueId,
     ) -> Result<Lane<D>> {
         let size = self.size(self.program.alloc_size(copied));
-        let copy = self.stack_slot(size.clone(), align, Some(parameter), ty)?;
+        let copy = self.stack_slot(size.clone(), align, true, Some(parameter), ty)?;
         let from = self.plain_place(original)?;
         self.machine.write(self.guard, &self.plain_place(&copy)?, Write::Copy { size, from })?;
         Ok(copy)
@@ -109,14 +109,17 @@ impl<D: Domain> Exec<'_, D> {
         maker: Option<ValueId>,
     ) -> Lane<D> {
         let d = self.d;
-        let fails = if may_fail {
-            let unlucky = self.machine.choose(Choice::Failure, 1, &[]);
-            d.or(impossible, d.bit(&unlucky, 0))
-        } else {
-            self.ub_if(impossible, Ub::HugeAllocation);
-            d.truth(false)
-        };
-        self.machine.allocate(Allocation { storage: Storage::Heap, size: Some(size), align, fails, maker })
+        self.ub_if(d.and(impossible, d.truth(!may_fail)), Ub::HugeAllocation);
+        let (size, fails) = (Some(size), d.and(impossible, d.truth(may_fail)));
+        self.machine.allocate(Allocation {
+            storage: Storage::Heap,
+            size,
+            align,
+            fails,
+            may_fail,
+            alive: true,
+            maker,
+        })
     }
 
     /// Checks that a well-defined `pointer` is null or may be freed, and gives the size of its object.

@@ -13,12 +13,16 @@ use smallvec::smallvec;
 use super::Reach;
 use crate::exec::Result;
 use crate::integer::{compare, extremum};
-use crate::{Argument, Callee, Choice, Effects, Exec, Lane, Unsupported, Use, Value};
+use crate::{Argument, Callee, Choice, Doubt, Effects, Exec, Lane, Unsupported, Use, Value};
 
 impl<D: Domain> Exec<'_, D> {
     pub(crate) fn memory_instruction(&mut self, instruction: &Instruction) -> Result<Value<D>> {
         let (ty, metadata) = (&instruction.ty, &instruction.metadata);
         let uses = self.uses(instruction.op.operands())?;
+        if let Op::Load { atomic, .. } | Op::Store { atomic, .. } = &instruction.op {
+            let pointer = &uses[uses.len() - 1][0];
+            self.machine.note_atomicity(pointer, atomic.as_ref().map(|atomic| atomic.ordering));
+        }
         match &instruction.op {
             Op::Load { align, volatile, atomic, .. } => {
                 self.synchronize(instruction, atomic.as_ref(), &uses)?;
@@ -58,9 +62,14 @@ impl<D: Domain> Exec<'_, D> {
         atomic: Option<&Atomic>,
         uses: &[Value<D>],
     ) -> Result<()> {
-        let Some(atomic) = atomic else { return Ok(()) };
-        let orders = !matches!(atomic.ordering, Ordering::Unordered | Ordering::Monotonic);
-        let memory = MemoryEffects::all(if orders { Access::ReadWrite } else { Access::None });
+        let Some(atomic) = atomic.filter(|atomic| atomic.ordering != Ordering::Unordered) else {
+            return Ok(());
+        };
+        // Other threads read what a release publishes, and an acquire shows what they wrote.
+        let releases = matches!(atomic.ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst);
+        let acquires = matches!(atomic.ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst);
+        let may_fail = matches!(&instruction.op, Op::CmpXchg(swap) if swap.failure != Ordering::Monotonic);
+        let memory = MemoryEffects::all(Access::new(releases, acquires || may_fail));
         let detail = match &instruction.op {
             Op::AtomicRmw { op, volatile, .. } => format!("{op} {volatile}"),
             Op::CmpXchg(swap) => format!("{} {}", swap.failure, swap.volatile),
@@ -100,13 +109,13 @@ impl<D: Domain> Exec<'_, D> {
         let reply = Type::tuple(vec![Type::BOOL, ty.clone()]);
         let reply = self.event(Callee::Volatile, args, &reply, Effects::EVENT)?;
         let (changed, _) = self.machine.pin(&reply[0].bits);
-        let from_device = d.or(d.bit(&changed, 0), d.not(in_memory));
+        let changed = d.and(d.bit(&changed, 0), in_memory);
+        // The LangRef lets the device change the memory, but LLVM does not expect it to.
+        self.doubt_if(changed, Doubt::Opaque("volatile".into()));
+        let writable = d.and(changed, object.writable);
+        self.when(writable, |s| s.write_value(&place, ty, &reply[1..]))?;
         let held = self.read_value(&place, ty)?;
-        Ok(reply[1..]
-            .iter()
-            .zip(&held)
-            .map(|(device, held)| Lane::ite(d, from_device, device, held))
-            .collect())
+        Ok(reply[1..].iter().zip(&held).map(|(device, held)| Lane::ite(d, in_memory, held, device)).collect())
     }
 
     fn compare_exchange(
@@ -167,7 +176,7 @@ impl<D: Domain> Exec<'_, D> {
     /// `va_arg`, which moves through a list whose layout is up to the target.
     pub(crate) fn va_arg(&mut self, list: &Operand, ty: &Type) -> Result<Value<D>> {
         let value = self.operand(list)?;
-        self.doubt_if(self.d.truth(true), crate::Doubt::Opaque("va_arg".into()));
+        self.doubt_if(self.d.truth(true), Doubt::Opaque("va_arg".into()));
         let arg = Argument { access: Access::ReadWrite, ..Argument::plain(&list.ty, value) };
         let memory = MemoryEffects::all(Access::Read);
         self.event(Callee::Builtin("va_arg"), vec![arg], ty, Effects { memory, ..Effects::EVENT })

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::exec::Result;
 use crate::integer::{breaks, loses_bits};
-use crate::{Exec, Lane, PoisonCause, Value};
+use crate::{Exec, Lane, Object, PoisonCause, Value};
 
 /// What one index adds to the address.
 enum Stride {
@@ -78,8 +78,16 @@ impl<D: Domain> Exec<'_, D> {
             [Flags::INBOUNDS, Flags::NUSW, Flags::NUW].map(|flag| flags.contains(flag));
         let object = inbounds.then(|| self.machine.object(&base.origin().object));
         let address_width = self.program.address_width();
+        // Only an object that fits the space of a narrow pointer can be its own.
+        let misfit = |object: &Object<D>| {
+            let end = d.add(&object.base, &object.size);
+            d.and(
+                d.truth(width < address_width),
+                d.or(loses_bits(d, &object.size, width - 1, false), loses_bits(d, &end, width, false)),
+            )
+        };
         let outside = |address: &D::Bits| match &object {
-            Some(object) => d.not(object.bounds(d, &d.resize(address, address_width))),
+            Some(object) => d.or(misfit(object), d.not(object.bounds(d, &d.resize(address, address_width)))),
             None => d.truth(false),
         };
         let start = d.resize(&base.bits, width);

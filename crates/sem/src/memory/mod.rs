@@ -51,7 +51,7 @@ pub enum Storage {
     Heap,
 }
 
-/// A request for a new object, which starts alive.
+/// A request for a new object.
 pub struct Allocation<D: Domain> {
     pub storage: Storage,
     /// `None` for an object from unknown code, whose size and contents are inputs.
@@ -59,6 +59,10 @@ pub struct Allocation<D: Domain> {
     pub align: u64,
     /// Under this condition the object has address 0 and no bytes.
     pub fails: D::Bool,
+    /// Whether it may fail besides. That is up to the world, unless the target does without the object.
+    pub may_fail: bool,
+    /// Whether it starts alive.
+    pub alive: bool,
     /// The parameter or instruction that makes it.
     pub maker: Option<ValueId>,
 }

@@ -56,7 +56,8 @@ impl<D: Domain> Exec<'_, D> {
             let bytes =
                 self.machine.read(&place.offset(d, offset), program.store_size(part), shape.pointer)?;
             let width = shape.width * program.lane_count(part) as u32;
-            let number = bytes.with_bits(d.resize(&self.program.in_memory_order(d, &bytes.bits), width));
+            let number =
+                self.without_spare_bits(bytes.with_bits(program.in_memory_order(d, &bytes.bits)), width);
             value.extend(if part.is_vector() {
                 self.regroup(&[number], shape.width)
             } else {
@@ -65,6 +66,20 @@ impl<D: Domain> Exec<'_, D> {
             Ok(())
         })?;
         Ok(value)
+    }
+
+    /// The low `width` bits of some bytes. They are undef unless a store of that width wrote them, which
+    /// it cannot have if a spare bit is surely set.
+    fn without_spare_bits(&mut self, bytes: Lane<D>, width: u32) -> Lane<D> {
+        let d = self.d;
+        let spare = d.width(&bytes.bits) - width;
+        if spare == 0 {
+            return bytes;
+        }
+        let (spare, _) = self.machine.pin(&d.extract(&bytes.bits, width, spare));
+        let number = bytes.with_bits(d.extract(&bytes.bits, 0, width));
+        let undef = self.undef(number.shape(d), 0).or_poison(d, number.poison);
+        Lane::ite(d, d.is_zero(&spare), &number, &undef)
     }
 
     pub(crate) fn write_value(&mut self, place: &Place<D>, ty: &Type, mut lanes: &[Lane<D>]) -> Result<()> {
