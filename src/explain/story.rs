@@ -1,7 +1,7 @@
 //! What differs between the two runs, and how it came about, in words.
 
 use bezoar_interp::{Cell, Ending, Seen};
-use bezoar_ir::{EntityRef, Type, ValueId};
+use bezoar_ir::{EntityRef, ValueId};
 use bezoar_prove::{Both, Difference, Side};
 use bezoar_sem::{Ub, Use};
 
@@ -11,6 +11,9 @@ use super::view::{Moment, View};
 
 /// The most steps that a story names between an origin and its effect.
 const NAMED_LINKS: usize = 4;
+
+/// Of a longer vector, a summary gives only the lane that differs.
+const NAMED_LANES: usize = 4;
 
 pub(super) struct Story {
     pub summary: String,
@@ -75,52 +78,50 @@ impl<'a> Teller<'_, 'a> {
     }
 
     fn ending(&mut self) -> Account {
-        self.focus.source.moments.push(self.source.end());
-        self.point(Side::Target, self.target.end(), self.target.outcome());
-        let summary =
-            format!("the target {} where the source {}", self.target.outcome(), self.source.outcome());
+        let summary = self.endings();
         let cause = self.parting(&summary);
         (summary, cause)
     }
 
     fn result(&mut self, lane: usize) -> Account {
-        let (Ending::Returned(old), Ending::Returned(new)) =
-            (&self.source.run.ending, &self.target.run.ending)
-        else {
+        let (source, target, at) = (self.source, self.target, self.target.end());
+        let (Ending::Returned(old), Ending::Returned(new)) = (&source.run.ending, &target.run.ending) else {
             return self.ending();
         };
-        let (at, taint) = (self.target.end(), new_taint(old.get(lane), new.get(lane)));
-        let result =
-            self.target.module.function(self.target.function).map(|function| &function.signature.result);
-        let has_lanes = new.len() > 1 && result.is_some_and(Type::is_vector);
-        let (mut summary, cause) = match taint {
-            Some(taint) => {
-                let effect =
-                    if has_lanes { format!("lane {lane} of the result") } else { "the result".into() };
-                self.focus.source.moments.push(self.source.end());
-                self.point(Side::Target, at, self.target.outcome());
-                let cause = self.trail(taint, Lead::Result(at, Some(lane)), at, &format!("reaches {effect}"));
-                (
-                    format!(
-                        "the target {} where the source {}",
-                        self.target.outcome(),
-                        self.source.outcome()
-                    ),
-                    Some(cause),
-                )
+        let result = target.module.function(target.function).map(|function| &function.signature.result);
+        let vector = result.filter(|ty| ty.is_vector() && new.len() > 1);
+        let mut summary = self.endings();
+        match vector {
+            Some(ty) if new.len() > NAMED_LANES => {
+                let (was, is) =
+                    (source.seen(ty.scalar(), &old[lane..]), target.seen(ty.scalar(), &new[lane..]));
+                summary = format!("the target returns {is} in lane {lane} where the source returns {was}");
             }
-            None => {
-                let (summary, parting) = self.ending();
-                (
-                    summary,
-                    parting.or_else(|| self.contrast("result", Both::new(|side| self.view(side).end()), 0)),
-                )
-            }
-        };
-        if has_lanes {
-            summary += &format!(" (see lane {lane})");
+            Some(_) => summary += &format!(" (see lane {lane})"),
+            None => {}
         }
+        let cause = match new_taint(old.get(lane), new.get(lane)) {
+            Some(taint) => {
+                let part = vector.map(|_| format!("lane {lane} of ")).unwrap_or_default();
+                Some(self.trail(
+                    taint,
+                    Lead::Result(at, Some(lane)),
+                    at,
+                    &format!("reaches {part}the result"),
+                ))
+            }
+            None => self
+                .parting(&summary)
+                .or_else(|| self.contrast("result", Both { source: source.end(), target: at }, 0)),
+        };
         (summary, cause)
+    }
+
+    /// Points at how the runs end, and sets that side by side.
+    fn endings(&mut self) -> String {
+        self.focus.source.moments.push(self.source.end());
+        self.point(Side::Target, self.target.end(), self.target.outcome());
+        format!("the target {} where the source {}", self.target.outcome(), self.source.outcome())
     }
 
     fn callee(&mut self, call: Both<Option<usize>>) -> Account {
@@ -215,6 +216,7 @@ impl<'a> Teller<'_, 'a> {
                         Some(&(writer, _)) => {
                             format!("last writes it with {}", self.view(side).title(writer))
                         }
+                        None if self.view(side).run.written.contains(&location) => "writes it".into(),
                         None => "leaves it as it was".into(),
                     });
                 format!("{summary}: the target {target}, and the source {source}")
