@@ -27,7 +27,7 @@ impl Terminator for Deadline {
 impl Default for Sat {
     fn default() -> Self {
         let mut solver = CaDiCal::new();
-        for (option, value) in [("lucky", 0), ("phase", 0)] {
+        for (option, value) in [("lucky", 0), ("ilb", 2), ("phase", 0)] {
             solver.set(option, value);
         }
         Self { solver, variables: Vec::new(), declared: 0 }

@@ -123,7 +123,10 @@ impl<'t> Engines<'t> {
                 Self::exact_diagram,
                 Self::sat,
             ],
-            _ => &[Self::simulate, Self::enumerate, Self::abstract_diagram, Self::arithmetic, Self::sat],
+            Effort(1) => {
+                &[Self::simulate, Self::enumerate, Self::abstract_diagram, Self::arithmetic, Self::sat]
+            }
+            _ => &[Self::simulate, Self::enumerate, Self::arithmetic, Self::sat, Self::abstract_diagram],
         };
         for step in steps {
             let outcome = step(self, effort)?;
@@ -139,7 +142,7 @@ impl<'t> Engines<'t> {
 
     pub(super) fn simulate(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
-        let least = 3 + cone.roots.len().min(100) as u64;
+        let least = 3 + cone.roots.len().min(8000 / (1 + cone.len())) as u64;
         let runs = if effort == Effort::LEAST {
             least
         } else {
@@ -204,7 +207,7 @@ impl<'t> Engines<'t> {
 
     fn arithmetic(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
-        let steps = effort.scale(if self.has_functions && !self.is_nonlinear { 2500 } else { 20_000 });
+        let steps = effort.scale(if self.has_functions && !self.is_nonlinear { 6000 } else { 20_000 });
         self.arithmetic.run(|| Arithmetic::new(terms, cone, deadline), |arithmetic| arithmetic.search(steps))
     }
 

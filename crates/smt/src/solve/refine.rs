@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Outcome;
 use crate::bit::{Blaster, Precision, Sat, Solution, cost, is_costly};
-use crate::term::{Cone, Op};
+use crate::term::{Args, Cone, Op};
 use crate::{GaveUp, Model, Term, Terms, float};
 
 /// An operation that gets its circuit is also tied by congruence to this many others of its kind.
@@ -20,6 +20,8 @@ pub(super) struct Refinement<'t> {
     blaster: Blaster<'t>,
     sat: Sat,
     costly: Vec<Term>,
+    /// By their arguments.
+    applications: FxHashMap<Args, Vec<Term>>,
     /// The operations whose circuit has been added, each with the term that now defines it.
     exact: FxHashMap<Term, Term>,
 }
@@ -65,8 +67,12 @@ impl<'t> Refinement<'t> {
                 .map(|entry| entry.term)
                 .filter(|&term| is_costly(terms, term))
                 .collect(),
+            applications: FxHashMap::default(),
             exact: FxHashMap::default(),
         };
+        for entry in cone.entries.iter().filter(|entry| matches!(entry.op, Op::Apply(_))) {
+            this.applications.entry(terms.children(entry.term)).or_default().push(entry.term);
+        }
         cone.root_terms()
             .into_iter()
             .chain(float_lemmas(terms, cone))
@@ -157,7 +163,9 @@ impl<'t> Refinement<'t> {
                 wrong.push(term);
             }
             let (first, expected) = points.entry((op, operands)).or_insert((term, result.clone()));
-            lemmas.extend((*expected != result).then(|| congruence(self.terms, *first, term)));
+            if *expected != result {
+                lemmas.extend(self.congruences(*first, term));
+            }
         }
         if !lemmas.is_empty() {
             return lemmas.into_iter().try_for_each(|lemma| self.assert(lemma)).map(|()| true);
@@ -167,6 +175,16 @@ impl<'t> Refinement<'t> {
         }
         wrong.retain(|&term| cost(self.terms, term) as u64 <= gates);
         wrong.iter().try_for_each(|&term| self.make_exact(term)).map(|()| !wrong.is_empty())
+    }
+
+    /// The congruence of two nodes, and of all other pairs with their operands, which come cheap.
+    fn congruences(&self, a: Term, b: Term) -> Vec<Term> {
+        let terms = self.terms;
+        let siblings = |term| self.applications.get(&terms.children(term)).into_iter().flatten().copied();
+        let pairs = siblings(a)
+            .filter(|&x| x != a)
+            .filter_map(|x| Some((x, siblings(b).find(|&y| terms.op(x) == terms.op(y))?)));
+        pairs.chain([(a, b)]).map(|(x, y)| congruence(terms, x, y)).collect()
     }
 
     fn make_exact(&mut self, term: Term) -> Result<(), GaveUp> {

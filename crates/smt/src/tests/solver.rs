@@ -1,10 +1,10 @@
 //! The solver as its callers see it.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bezoar_num::{Bits, Domain};
 
-use super::random::{queries, scale};
+use super::random::{program, queries, scale};
 use super::{far_deadline, is_satisfiable, is_satisfiable_by};
 use crate::{Answer, Backend, GaveUp, Model, Options, Solver, Substitution, Term, Terms};
 
@@ -199,17 +199,34 @@ fn a_missing_or_failing_program_is_named() {
 #[ignore = "needs z3"]
 fn z3_agrees() {
     let z3 = Options { backend: Backend::External("z3".into()), emit: None };
-    for seed in 0..60 * scale() {
-        let t = Terms::default();
-        let (f, width) = (t.function(8), 8);
-        let mut inputs = [(); 3].map(|()| t.variable(width)).to_vec();
+    let (seeds, mut compared) = (100 * scale(), 0);
+    for seed in 0..seeds {
+        let (t, width) = (Terms::default(), [8, 16, 32][seed as usize % 3]);
+        let (f, mut inputs) = (t.function(width), [(); 3].map(|()| t.variable(width)).to_vec());
         inputs.extend([t.apply(f, &inputs[..1]), t.apply(f, &inputs[1..2])]);
-        let values = super::random::program(&t, seed, &inputs, 20);
-        let pairs = values.chunks_exact(2).rev().take(5);
-        let tests = pairs.map(|pair| t.eq(&pair[0], &t.resize(&pair[1], t.width(&pair[0]))));
-        let open: Vec<Term> = tests.filter(|&test| t.known_truth(test).is_none()).collect();
-        assert_eq!(is_satisfiable_by(&z3, &t, &open), is_satisfiable(&t, &open), "seed {seed}");
-        let (conjuncts, expected) = &queries(&t, seed)[0];
-        assert_eq!(is_satisfiable_by(&z3, &t, conjuncts), *expected, "seed {seed}");
+        let values = program(&t, seed, &inputs, 40);
+        let pairs = values.chunks_exact(2).map(|pair| [pair[0], t.resize(&pair[1], t.width(&pair[0]))]);
+        let tests = pairs.enumerate().map(|(index, [a, b])| match index % 4 {
+            0 => t.eq(&a, &b),
+            1 => t.or(t.slt(&a, &b), t.is_zero(&a)),
+            _ => t.ult(&a, &b),
+        });
+        // The longest prefix that we satisfy and the next one, which we must then refute.
+        let tests: Vec<Term> = tests.filter(|&test| t.known_truth(test).is_none()).collect();
+        let ask = |options, length| {
+            Solver::new(&t, options).solve(&tests[..length], Instant::now() + Duration::from_secs(1))
+        };
+        let ours = Options::default();
+        let Some(length) = (1..=tests.len()).find(|&length| matches!(ask(&ours, length), Answer::Unsat))
+        else {
+            continue;
+        };
+        match [length - 1, length].map(|length| ask(&z3, length)) {
+            [Answer::Sat(_), Answer::Unsat] => compared += 1,
+            [Answer::Unknown(GaveUp::Timeout), _] | [_, Answer::Unknown(GaveUp::Timeout)] => {}
+            [Answer::Unsat, Answer::Unsat] if matches!(ask(&ours, length - 1), Answer::Unknown(_)) => {}
+            answers => panic!("seed {seed}: {answers:?}"),
+        }
     }
+    assert!(2 * compared > seeds, "{compared}");
 }
