@@ -324,6 +324,9 @@ impl<'t> Encoder<'t> {
             let (is_one, is_ones) = (system.equal(quotient, &one), system.equal(quotient, &of_natural));
             let by_zero = system.gates.mux(a_negative, is_one, is_ones);
             let otherwise = system.gates.mux(b_negative, by_negative, by_zero);
+            let shrinks = system.at_most(quotient, a);
+            let shrinks = system.gates.or(a_negative, shrinks);
+            let by_positive = system.gates.and(by_positive, shrinks);
             system.gates.mux(b_positive, by_positive, otherwise)
         })
     }

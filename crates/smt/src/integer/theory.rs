@@ -146,7 +146,7 @@ fn check_thoroughly(
 }
 
 /// Products of a limit on a factor and one on another of the first `given` forms, which the point
-/// violates. Each has a given monomial and at most `degree`, and those that bring fewest new ones win.
+/// violates. Each has at most `degree`, and a given monomial or no new one, and those that bring fewest new ones win.
 fn violated_products(
     linear: &Linear,
     factors: &[Polynomial],
@@ -167,13 +167,14 @@ fn violated_products(
         let (left, right) = (linear.forms[factor].summands(), linear.forms[other].summands());
         let products: Vec<Monomial> =
             left.iter().flat_map(|(a, _)| right.iter().map(move |(b, _)| product(a, b))).collect();
-        let is_useful =
-            products.iter().any(is_given) && products.iter().all(|monomial| monomial.len() <= degree);
+        let is_present = |monomial: &Monomial| linear.of_monomial.contains_key(monomial);
+        let is_useful = (products.iter().any(is_given) || products.iter().all(is_present))
+            && products.iter().all(|monomial| monomial.len() <= degree);
         budget.spend(products.len() * if is_useful { 20 } else { 1 })?;
         if !is_useful {
             continue;
         }
-        let new = products.iter().filter(|monomial| !linear.of_monomial.contains_key(*monomial)).count();
+        let new = products.iter().filter(|monomial| !is_present(monomial)).count();
         for monomial in products {
             let value = monomial.iter().map(|&unknown| &point[&[unknown][..]]).product();
             point.entry(monomial).or_insert(value);
