@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
-use bezoar_num::{BinaryOp, Bits, Relation};
+use bezoar_num::{BinaryOp, Bits, Relation, UnaryOp};
 use rustc_hash::FxHashMap;
 
 use super::circuits::{Word, complement, constant, extended, sign};
 use super::{Gates, Wire};
+use crate::rewrite::Linear;
 use crate::term::{Op, Term, Terms};
 use crate::{GaveUp, float};
 
@@ -112,13 +113,17 @@ impl<'t> Blaster<'t> {
             Op::Xor => fold(|gates, a, b| gates.bitwise(Gates::xor, a, b)),
             Op::Product => fold(Gates::multiply),
             Op::Sum => {
-                let (linear, mut sum) = (terms.linear_as_written(term), vec![Wire::FALSE; width]);
-                for (atom, coefficient) in &linear.summands {
-                    gates.add_multiple(&mut sum, coefficient, &words[atom]);
-                }
+                let mut sum = summands(gates, words, &terms.linear_as_written(term));
                 gates.add_multiple(&mut sum, &Bits::new(width as u32, 1), arg(0));
                 sum
             }
+            Op::Relation(Relation::Eq) => vec![match offset_difference(terms, args[0], args[1]) {
+                Some(difference) => {
+                    let distance = summands(gates, words, &difference);
+                    gates.equals_constant(&distance, &difference.constant.unary(UnaryOp::Neg))
+                }
+                None => gates.relates(Relation::Eq, arg(0), arg(1)),
+            }],
             Op::Unary(op) => gates.unary(op, arg(0)),
             Op::Binary(op) => gates.binary(op, arg(0), arg(1)),
             Op::Relation(relation) => vec![gates.relates(relation, arg(0), arg(1))],
@@ -128,6 +133,25 @@ impl<'t> Blaster<'t> {
             Op::Ite => gates.select(arg(0)[0], arg(1), arg(2)),
         }
     }
+}
+
+/// The sum without its constant.
+fn summands(gates: &mut Gates, words: &FxHashMap<Term, Word>, linear: &Linear) -> Word {
+    let mut sum = vec![Wire::FALSE; linear.constant.width() as usize];
+    linear
+        .summands
+        .iter()
+        .for_each(|(atom, coefficient)| gates.add_multiple(&mut sum, coefficient, &words[atom]));
+    sum
+}
+
+/// The difference, if the test is `x == y + k`. The tests for all `k` then share one subtraction.
+fn offset_difference(terms: &Terms, a: Term, b: Term) -> Option<Linear> {
+    let is_sum = |side| terms.op(terms.strip_not(side).0) == Op::Sum;
+    (!terms.is_constant(a) && !terms.is_constant(b) && (is_sum(a) || is_sum(b))).then_some(())?;
+    let difference = terms.difference_as_written(a, b);
+    (!difference.constant.is_zero())
+        .then(|| if difference.leads_negatively() { difference.negated() } else { difference })
 }
 
 /// Whether [`Precision::Abstract`] leaves out the term's circuit.

@@ -44,6 +44,16 @@ impl Gates {
         bits.iter().fold(Wire::FALSE, |any, &bit| self.or(any, bit))
     }
 
+    /// A balanced tree, so that tests for nearby constants share most of their gates.
+    pub(super) fn equals_constant(&mut self, a: &[Wire], value: &Bits) -> Wire {
+        let mut level: Word =
+            a.iter().zip(0..).map(|(bit, index)| bit.negated_if(!value.bit(index))).collect();
+        while level.len() > 1 {
+            level = level.chunks(2).map(|pair| self.and(pair[0], pair[pair.len() - 1])).collect();
+        }
+        level[0]
+    }
+
     /// Adds `addend` and a carry into `sum`, and returns the carry out.
     fn accumulate(&mut self, sum: &mut [Wire], addend: &[Wire], mut carry: Wire) -> Wire {
         for (a, &b) in sum.iter_mut().zip(addend) {

@@ -76,6 +76,12 @@ impl Terms {
         (a.summands == b.summands).then(|| a.constant.binary(BinaryOp::Sub, &b.constant))
     }
 
+    pub(crate) fn difference_as_written(&self, a: Term, b: Term) -> Linear {
+        let mut difference = self.linear_as_written(a);
+        difference.add(&Bits::ones(self.width_of(a)), &self.linear_as_written(b));
+        difference
+    }
+
     /// The summands that the node itself lists.
     pub(crate) fn linear_as_written(&self, a: Term) -> Linear {
         match self.op(a) {

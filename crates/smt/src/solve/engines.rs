@@ -207,6 +207,9 @@ impl<'t> Engines<'t> {
 
     fn arithmetic(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
+        if cone.len() as u64 > effort.scale(120) {
+            return Ok(Outcome::Open);
+        }
         let steps = effort.scale(if self.has_functions && !self.is_nonlinear { 6000 } else { 20_000 });
         self.arithmetic.run(|| Arithmetic::new(terms, cone, deadline), |arithmetic| arithmetic.search(steps))
     }

@@ -1,7 +1,7 @@
 //! A change of variables that makes a much-used difference a variable of its own. Tests on two
 //! addresses then become tests on their distance, which need no adders.
 
-use bezoar_num::{Bits, Domain, Relation};
+use bezoar_num::{Domain, Relation};
 use rustc_hash::FxHashMap;
 
 use crate::term::{Cone, Op};
@@ -19,9 +19,7 @@ pub(super) fn rebase(terms: &Terms, cone: &Cone) -> Option<(Term, Term)> {
         let sum = match (entry.op, cone.args(position)) {
             (Op::Sum, [constant, _, _, _, _, ..]) if is_wide(constant) => terms.linear_as_written(entry.term),
             (Op::Relation(Relation::Eq), &[a, b]) if is_wide(&a) && cone.entries[a].op != Op::Constant => {
-                let mut sum = terms.linear_as_written(cone.entries[a].term);
-                sum.add(&Bits::ones(sum.constant.width()), &terms.linear_as_written(cone.entries[b].term));
-                sum
+                terms.difference_as_written(cone.entries[a].term, cone.entries[b].term)
             }
             _ => continue,
         };

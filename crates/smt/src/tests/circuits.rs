@@ -51,6 +51,16 @@ fn binary_circuits() {
 }
 
 #[test]
+fn offset_equality_circuits() {
+    for offset in 1..8 {
+        check(
+            |t, a, b| t.eq(&a, &t.add(&b, &t.int(t.width(&b), offset))),
+            |a, b| Bits::from_bool(*a == b.binary(BinaryOp::Add, &Bits::new(b.width(), offset.into()))),
+        );
+    }
+}
+
+#[test]
 fn relation_circuits() {
     for &relation in Relation::VARIANTS {
         check(|terms, a, b| terms.relates(relation, &a, &b), |a, b| Bits::from_bool(a.relates(relation, b)));
