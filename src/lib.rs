@@ -33,7 +33,7 @@ use std::sync::Arc;
 
 pub use bezoar_ir as ir;
 pub use bezoar_prove::{Both, Options, Side};
-pub use bezoar_sem::Rules;
+pub use bezoar_sem::{Preset, Rule, Rules, Setting};
 pub use bezoar_smt::Backend;
 pub use check::{Checker, probe_solver};
 pub use diagnostic::{Diagnostic, Severity};

@@ -1,11 +1,11 @@
-//! Checks each file under `tests/cases` against its `; expect:` line.
+//! Checks each file under `tests/cases` and `laws` against its `; expect:` and `; under PRESET:` lines.
 //!
 //! A wrong verdict always fails. So does no verdict, unless `tests/cases/undecided.txt` lists the case.
 
 use std::path::Path;
 use std::time::Duration;
 
-use bezoar::{Answer, Options};
+use bezoar::{Answer, Options, Preset, Rules};
 use libtest_mimic::{Arguments, Failed, Trial};
 
 /// Far above what any decided case takes, so that a busy machine fails nothing.
@@ -17,9 +17,12 @@ fn main() -> std::process::ExitCode {
     let list = std::fs::read_to_string(root.join("undecided.txt")).unwrap();
     let undecided: Vec<_> = list.lines().filter(|line| !line.starts_with('#')).collect();
     let mut trials = Vec::new();
-    for entry in walkdir::WalkDir::new(&root).min_depth(2).sort_by_file_name() {
+    let laws = walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("laws")).min_depth(1);
+    let folders = [walkdir::WalkDir::new(&root).min_depth(2), laws];
+    for entry in folders.into_iter().flat_map(walkdir::WalkDir::sort_by_file_name) {
         let path = entry.unwrap().into_path();
-        let name = path.strip_prefix(&root).unwrap().with_extension("").display().to_string();
+        let name = path.strip_prefix(path.ancestors().nth(2).unwrap()).unwrap();
+        let name = name.with_extension("").display().to_string();
         let may_be_undecided = undecided.contains(&name.as_str());
         trials.push(Trial::test(name, move || run(&path, may_be_undecided)));
     }
@@ -36,9 +39,17 @@ fn run(path: &Path, may_be_undecided: bool) -> Result<(), Failed> {
     let text = std::fs::read_to_string(path)?;
     let expected =
         text.lines().find_map(|line| line.strip_prefix("; expect: ")).ok_or("no `; expect:` line")?;
-    let expected: Answer = expected.parse()?;
+    check(&text, Rules::default(), expected.parse()?, may_be_undecided)?;
+    for line in text.lines().filter_map(|line| line.strip_prefix("; under ")) {
+        let (preset, expected) = line.split_once(": ").ok_or("expected `; under PRESET: VERDICT`")?;
+        check(&text, Preset::named(preset)?.rules(), expected.parse()?, may_be_undecided)?;
+    }
+    Ok(())
+}
+
+fn check(text: &str, rules: Rules, expected: Answer, may_be_undecided: bool) -> Result<(), Failed> {
     let timeout = if may_be_undecided { UNDECIDED_TIMEOUT } else { TIMEOUT };
-    for report in bezoar::check(&text, &Options { timeout, ..Options::default() })? {
+    for report in bezoar::check(text, &Options { rules, timeout, ..Options::default() })? {
         let shown = report.render(false);
         let is_decided = matches!(report.verdict, Answer::Valid | Answer::Invalid);
         let is_excused = may_be_undecided && !is_decided && !shown.contains("internal error");

@@ -33,7 +33,8 @@ impl<'a> View<'a> {
             (at, index) = (made, 0);
             match self.instruction(at.site).map(|instruction| (&instruction.op, &instruction.ty)) {
                 None => {
-                    return Some(format!("the argument `{}`", self.input_binding(operand.as_local()?).name));
+                    let name = &self.body(at.site.function)[operand.as_local()?].name;
+                    return Some(format!("the argument `%{name}`"));
                 }
                 Some((Op::Phi { .. }, _)) => {}
                 Some((Op::Load { pointer, .. }, ty)) => {

@@ -61,7 +61,7 @@ impl View<'_> {
 
     fn seen_scalar(&self, ty: &Type, seen: &Seen) -> String {
         let mut looks = seen.looks.each_ref().map(|lane| match lane {
-            Lane { poison: true, .. } => "poison".to_owned(),
+            Lane { poison: true, bits, poison_bits, .. } => poison(bits, poison_bits.as_ref()),
             _ => self.scalar(ty, &lane.bits, object_of(lane)),
         });
         looks.sort();
@@ -78,7 +78,7 @@ impl View<'_> {
     fn given_scalar(&self, ty: &Type, input: &Input) -> String {
         let Input { bits, undef, .. } = input;
         if input.poison {
-            "poison".into()
+            poison(bits, input.poison_bits.as_ref())
         } else if undef.is_zero() {
             self.scalar(ty, bits, input.object)
         } else if undef.is_ones() {
@@ -161,6 +161,16 @@ pub(super) fn partly_undef(input: &Input) -> String {
     let length =
         (input.bits.significant_bits().max(input.undef.significant_bits()) + 1).min(input.bits.width());
     format!("0b{}", (0..length).rev().map(digit).collect::<String>())
+}
+
+/// `poison` or, if only the bits of `mask` are, binary with `p` for each of those.
+fn poison(bits: &Bits, mask: Option<&Bits>) -> String {
+    let Some(mask) = mask.filter(|mask| !mask.is_ones()) else { return "poison".into() };
+    let clean = bits.binary(BinaryOp::And, &mask.unary(UnaryOp::Not));
+    if bits.width() > BINARY_WIDTH {
+        return format!("{} with poison bits {}", hex(&clean), hex(mask));
+    }
+    partly_undef(&Input { undef: mask.clone(), ..Input::defined(clean) }).replace('?', "p")
 }
 
 fn hex(bits: &Bits) -> String {

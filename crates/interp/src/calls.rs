@@ -2,7 +2,7 @@
 
 use bezoar_ir::Access;
 use bezoar_num::Domain;
-use bezoar_sem::{Argument, Call, Callee, Doubt, Lane, Machine, Mark, Place, Reply, Unsupported, Value};
+use bezoar_sem::{Argument, Call, Callee, Doubt, Machine, Mark, Place, Reply, Unsupported, Value};
 
 use crate::interpreter::Interpreter;
 use crate::lazy::Lazy;
@@ -88,7 +88,7 @@ impl Interpreter<'_> {
     }
 
     /// Makes public all that is pointed to from public objects, or from the `opened` ones.
-    fn spread_escapes(&mut self, mut opened: Vec<ObjectId>) {
+    pub(crate) fn spread_escapes(&mut self, mut opened: Vec<ObjectId>) {
         if self.run.allocated.is_empty() {
             return;
         }
@@ -167,7 +167,7 @@ impl Interpreter<'_> {
                 .is_some_and(|marks| marks.iter().any(ends))
             {
                 let byte = self.byte(at)?;
-                self.set_byte(at, Lane { poison: self.d.truth(true), ..byte });
+                self.set_byte(at, byte.or_poison(self.d, self.d.truth(true)));
             }
             self.cell(at, public)
         };

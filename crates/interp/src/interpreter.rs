@@ -11,6 +11,7 @@ use bezoar_sem::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::dependence::{self, Tracked};
 use crate::lazy::{Lazy, Number, Truth};
 use crate::memory::Memory;
 use crate::{Ending, Input, Location, ObjectId, Oracle, Run, Script, Seen, Site, TraceStep, Uniform, World};
@@ -35,11 +36,13 @@ pub struct Settings<'a> {
 
 /// Calls `function`, which must have a body, with the world's arguments.
 pub fn run(function: GlobalId, settings: Settings, oracle: &mut dyn Oracle) -> Run {
-    let d = &Lazy::default();
-    let mut interpreter = Interpreter::new(d, function, settings, oracle);
-    let ending =
-        interpreter.start(function).unwrap_or_else(|what| Ending::Unsupported(what, interpreter.site));
-    Run { ending: interpreter.stopped.unwrap_or(ending), ..interpreter.run }
+    dependence::run(oracle, |oracle, tracked| {
+        let d = &Lazy::default();
+        let mut interpreter = Interpreter { tracked, ..Interpreter::new(d, function, settings, oracle) };
+        let ending =
+            interpreter.start(function).unwrap_or_else(|what| Ending::Unsupported(what, interpreter.site));
+        (Run { ending: interpreter.stopped.unwrap_or(ending), ..interpreter.run }, interpreter.tracked)
+    })
 }
 
 /// The `size` bytes at `offset` in a constant global, if they are plain numbers.
@@ -62,7 +65,8 @@ pub fn constant_bytes(program: Program, global: GlobalId, offset: u64, size: u64
 pub(crate) struct Interpreter<'a> {
     pub d: &'a Lazy,
     pub settings: Settings<'a>,
-    oracle: &'a mut dyn Oracle,
+    pub oracle: &'a mut dyn Oracle,
+    pub tracked: Tracked,
     pub memory: Memory,
     /// Those of the innermost function.
     locals: Vec<Value<Lazy>>,
@@ -75,7 +79,7 @@ pub(crate) struct Interpreter<'a> {
     /// How often each unknown code has been called, in order and not.
     pub calls_made: FxHashMap<(bezoar_sem::Signature, bool), u32>,
     /// Why the run has ended. The rule at hand runs on, to no effect.
-    stopped: Option<Ending>,
+    pub stopped: Option<Ending>,
     pub run: Run,
 }
 
@@ -99,6 +103,7 @@ impl<'a> Interpreter<'a> {
             d,
             settings,
             oracle,
+            tracked: Tracked::default(),
             memory: Memory::new(&settings),
             locals: Vec::new(),
             site: Site { function, instruction: None },
@@ -213,6 +218,7 @@ impl<'a> Interpreter<'a> {
                 incoming.iter().find(|(_, edge)| *edge == from).expect("the verifier checks phis");
             values.push((id, self.exec(frame).operand(operand)?));
         }
+        self.exec(frame).arrive(block);
         let rest = &body[block].instructions[values.len()..];
         for (id, value) in values {
             self.site.instruction = Some(id);
@@ -258,7 +264,7 @@ impl<'a> Interpreter<'a> {
         lanes.iter().zip(first).zip(second).map(seen).collect()
     }
 
-    fn sample(&mut self, lanes: &[Lane<Lazy>]) -> Vec<Lane<Concrete>> {
+    pub(crate) fn sample(&mut self, lanes: &[Lane<Lazy>]) -> Vec<Lane<Concrete>> {
         let mut look = self.d.look(self.oracle);
         lanes.iter().map(|lane| look.lane(lane)).collect()
     }
@@ -296,21 +302,22 @@ impl<'a> Interpreter<'a> {
         shapes.iter().enumerate().map(lane).collect()
     }
 
+    /// An input, with any undef and poison as the rules have them.
     pub(crate) fn input(&self, input: &Input, pointer: bool) -> Lane<Lazy> {
-        let d = self.d;
-        let mut bits = d.constant(&input.bits);
-        if !input.undef.is_zero() {
+        let (d, rules, width) = (self.d, self.settings.program.rules, input.bits.width());
+        let mut lane = match &input.poison_bits {
+            Some(mask) if input.poison && rules.poison_width(width) > 1 => {
+                Lane::marked(d, d.constant(&input.bits), d.constant(mask))
+            }
+            _ => Lane::new(d.constant(&input.bits), d.truth(input.poison)),
+        };
+        if !input.undef.is_zero() && rules.has_undef_inputs() {
             let fixed = input.bits.binary(BinaryOp::And, &input.undef.unary(UnaryOp::Not));
-            bits = d.bit_or(
-                &d.constant(&fixed),
-                &d.bit_and(&d.undef(input.bits.width()), &d.constant(&input.undef)),
-            );
+            lane.bits = d.bit_or(&d.constant(&fixed), &d.bit_and(&d.undef(width), &d.constant(&input.undef)));
+        } else if !input.undef.is_zero() && !rules.settles_memory() {
+            lane = lane.or_poison(d, d.truth(true));
         }
-        Lane {
-            bits,
-            poison: d.truth(input.poison),
-            provenance: pointer.then(|| self.provenance(input.object)),
-        }
+        Lane { provenance: pointer.then(|| self.provenance(input.object)), ..lane }
     }
 
     pub(crate) fn provenance(&self, object: ObjectId) -> Provenance<Lazy> {
@@ -354,7 +361,13 @@ impl Machine<Lazy> for Interpreter<'_> {
 
     fn choose(&mut self, choice: Choice, width: u32, given: &[&Number]) -> Number {
         self.run.chose = true;
-        match given.iter().map(|operand| operand.known().cloned()).collect::<Option<SmallVec<[_; 3]>>>() {
+        let given =
+            given.iter().map(|operand| operand.known().cloned()).collect::<Option<SmallVec<[_; 3]>>>();
+        if let Some(shared) = &mut self.tracked.shared {
+            let choose = || self.oracle.choose(choice, width, &given.unwrap_or_default());
+            return self.d.constant(shared.choices.entry((self.site, choice, width)).or_insert_with(choose));
+        }
+        match given {
             Some(given) => Number::Known(self.oracle.choose(choice, width, &given)),
             None => self.d.undef(width),
         }

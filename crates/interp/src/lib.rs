@@ -4,11 +4,13 @@
 //! An [`Oracle`] makes the choices that the rules leave open.
 
 mod calls;
+mod dependence;
 mod interpreter;
 mod lazy;
 mod memory;
 mod oracle;
 mod record;
+mod search;
 mod world;
 
 pub use interpreter::{Settings, constant_bytes, run};

@@ -228,7 +228,7 @@ impl Interpreter<'_> {
     }
 
     fn nth_byte(&self, lane: &Lane<Lazy>, index: u64) -> Byte {
-        let byte = lane.with_bits(self.d.extract(&lane.bits, 8 * index as u32, 8));
+        let byte = lane.rearranged(self.d, |bits| self.d.extract(bits, 8 * index as u32, 8));
         if index == 0 && lane.provenance.is_some() { byte } else { self.data_byte(byte) }
     }
 
@@ -247,7 +247,16 @@ impl Interpreter<'_> {
                 .bytes
                 .get(&at)
                 .map_or(Lane::zero(d, shape), |input| self.input(input, true)),
-            Background::Uninitialized => self.exec(frame).undef(shape, 0),
+            Background::Uninitialized => {
+                let byte = self.uninitialized(at);
+                if program.rules.settles_memory() {
+                    self.memory
+                        .objects
+                        .entry(at.object)
+                        .and_modify(|it| drop(it.bytes.insert(at.offset, byte.clone())));
+                }
+                byte
+            }
             Background::Filled(byte) => byte,
             Background::Constant(global) => {
                 let (constant, ty) = program.constant_initializer(global).expect("it is a constant");
@@ -266,6 +275,12 @@ impl Interpreter<'_> {
         })
     }
 
+    fn uninitialized(&mut self, at: Location) -> Byte {
+        let base = self.memory.get(at.object).map_or(0, |object| object.base);
+        let address = self.address(base.wrapping_add(at.offset));
+        self.exec(&mut Frame::new(self.site.function, None)).uninitialized_byte(true, &address)
+    }
+
     pub(crate) fn bytes(&mut self, start: Location, size: u64) -> Result<Vec<Byte>> {
         (0..size)
             .map(|index| self.byte(Location { offset: start.offset.wrapping_add(index), ..start }))
@@ -276,12 +291,13 @@ impl Interpreter<'_> {
         let d = self.d;
         let start = self.locate(place);
         let bytes = self.bytes(start, size)?;
-        let bits = bytes[1..].iter().fold(bytes[0].bits.clone(), |low, byte| d.concat(&byte.bits, &low));
+        let rules = self.settings.program.rules;
+        let lane = bytes[1..].iter().fold(bytes[0].clone(), |low, byte| low.below(d, rules, byte));
         let provenance = pointer.then(|| match self.id(&bytes[0].origin().object).0 {
-            Shape::ANY_OBJECT => self.resolve(&self.settings.program.stored_address(d, &bits)),
+            Shape::ANY_OBJECT => self.resolve(&self.settings.program.stored_address(d, &lane.bits)),
             _ => bytes[0].origin().clone(),
         });
-        Ok(Lane { bits, poison: d.any(bytes.iter().map(|byte| byte.poison)), provenance })
+        Ok(Lane { provenance, ..lane })
     }
 
     pub(crate) fn write_bytes(&mut self, place: &Place<Lazy>, write: Write<Lazy>) -> Result<()> {
@@ -317,11 +333,10 @@ impl Interpreter<'_> {
             self.run.written.insert(start);
             return Vec::new();
         }
-        let frame = &mut Frame::new(self.site.function, None);
         let count = if self.spend(size) { size } else { 0 };
-        let byte = |_| match &background {
+        let byte = |index| match &background {
             Background::Filled(byte) => byte.clone(),
-            _ => self.exec(frame).undef(Shape { width: 8, pointer: true }, 0),
+            _ => self.uninitialized(Location { offset: start.offset.wrapping_add(index), ..start }),
         };
         (0..count).map(byte).collect()
     }

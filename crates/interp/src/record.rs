@@ -25,7 +25,7 @@ pub enum Cell {
 }
 
 /// A place in the code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
     pub function: GlobalId,
     /// `None` while the function takes its arguments.

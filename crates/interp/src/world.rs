@@ -40,13 +40,21 @@ pub struct Input {
     /// The bits that are undef.
     pub undef: Bits,
     pub poison: bool,
+    /// Where `poison` holds, the bits that it covers, if not all.
+    pub poison_bits: Option<Bits>,
     /// What it points to, where it is used as a pointer.
     pub object: ObjectId,
 }
 
 impl Input {
     pub fn defined(bits: Bits) -> Self {
-        Self { undef: Bits::zero(bits.width()), bits, poison: false, object: ObjectId::NONE }
+        Self {
+            undef: Bits::zero(bits.width()),
+            bits,
+            poison: false,
+            poison_bits: None,
+            object: ObjectId::NONE,
+        }
     }
 }
 

@@ -89,6 +89,14 @@ impl<'t> Choices<'t> {
         self.picks.get(&variable).copied()
     }
 
+    /// Whether the source has an unknown that stands for poison.
+    pub(crate) fn has_unknowns(&self) -> bool {
+        self.settled
+            .source
+            .iter()
+            .any(|(_, purpose)| matches!(purpose, Purpose::Rule { choice: Choice::Unknown, .. }))
+    }
+
     /// Every sample and settled variable.
     pub(crate) fn picks(&self) -> Vec<(Term, Pick)> {
         let mut picks: Vec<_> = self.picks.iter().map(|(&variable, &pick)| (variable, pick)).collect();

@@ -259,7 +259,7 @@ fn constants(encoding: &mut Encoding, model: &Model) -> Vec<Term> {
             d.all([
                 d.eq(&read.value.bits, &d.constant(&bytes)),
                 d.is_zero(&read.value.undef),
-                d.not(read.value.poison),
+                d.is_zero(&read.value.poison),
             ]),
         ));
     }

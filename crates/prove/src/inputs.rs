@@ -9,6 +9,7 @@ use bezoar_smt::{Function, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::choices::{Choices, Set};
+use crate::encode::Search;
 use crate::fast_math::Marks;
 use crate::{Both, Options, Pair, Side};
 
@@ -68,6 +69,7 @@ pub(crate) enum Part {
 pub(crate) struct Scalar {
     pub bits: Term,
     pub undef: Term,
+    /// As [`Lane::marked`] takes it.
     pub poison: Term,
     pub object: Option<Term>,
 }
@@ -114,6 +116,7 @@ pub(crate) struct Inputs<'t> {
     /// The addresses that were resolved to a shared object.
     pub resolved: Vec<Term>,
     pub reads: Vec<Read>,
+    pub searches: Vec<Search>,
     seen: (FxHashSet<Term>, FxHashSet<Read>),
     pub classes: Vec<(Signature, bool)>,
     by_signature: FxHashMap<(Signature, bool), Class>,
@@ -140,6 +143,7 @@ impl<'t> Inputs<'t> {
             unnamed: Vec::new(),
             resolved: Vec::new(),
             reads: Vec::new(),
+            searches: Vec::new(),
             seen: Default::default(),
             classes: Vec::new(),
             by_signature: FxHashMap::default(),
@@ -164,7 +168,10 @@ impl<'t> Inputs<'t> {
             let scalar = |shape: &Shape| Scalar {
                 bits: d.variable(shape.width),
                 undef: if no_undef { d.int(shape.width, 0) } else { d.variable(shape.width) },
-                poison: if defined || options.assume_no_poison_args { d.truth(false) } else { d.variable(1) },
+                poison: match defined || options.assume_no_poison_args {
+                    true => d.truth(false),
+                    false => d.variable(options.rules.poison_width(shape.width)),
+                },
                 object: shape.pointer.then(|| d.zext(&d.variable(COUNT_WIDTH), Shape::OBJECT_WIDTH)),
             };
             self.args.push(self.programs.source.shapes(ty)?.iter().map(scalar).collect());
@@ -178,11 +185,9 @@ impl<'t> Inputs<'t> {
     }
 
     pub(crate) fn lane(&mut self, scalar: Scalar) -> Lane<Terms> {
-        Lane {
-            bits: self.choices.any_of(Set::Cube { base: scalar.bits, mask: scalar.undef }),
-            poison: scalar.poison,
-            provenance: scalar.object.map(|object| Provenance::of(self.d, object)),
-        }
+        let bits = self.choices.any_of(Set::Cube { base: scalar.bits, mask: scalar.undef });
+        let provenance = scalar.object.map(|object| Provenance::of(self.d, object));
+        Lane { provenance, ..Lane::marked(self.d, bits, scalar.poison) }
     }
 
     pub(crate) fn apply(&mut self, unknown: Unknown, width: u32, args: &[Term]) -> Term {
@@ -212,7 +217,11 @@ impl<'t> Inputs<'t> {
             } else {
                 self.d.int(shape.width, 0)
             },
-            poison: self.apply(unknown(Part::Poison), 1, args),
+            poison: self.apply(
+                unknown(Part::Poison),
+                self.programs.source.rules.poison_width(shape.width),
+                args,
+            ),
             object: shape.pointer.then(|| self.apply(unknown(Part::Object), COUNT_WIDTH, args)),
         }
     }

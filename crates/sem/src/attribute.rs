@@ -65,7 +65,7 @@ impl<D: Domain> Exec<'_, D> {
                     Attribute::NoFpClass(classes) => self.is_in_classes(&lane.bits, ty, *classes)?,
                     _ => break,
                 };
-                *lane = self.poison_if(lane.clone(), broken, cause);
+                *lane = self.poison_if(lane.clone().whole(), broken, cause);
             }
         }
         let extents =
@@ -82,12 +82,12 @@ impl<D: Domain> Exec<'_, D> {
             }
             self.ub_if(broken, Ub::BrokenPromise(attribute.keyword()));
         }
-        Ok(value)
+        Ok(self.with_unknowns(value))
     }
 
     fn within(&mut self, lane: Lane<D>, ranges: &[IntRange]) -> Lane<D> {
         let inside = self.d.any(ranges.iter().map(|range| in_range(self.d, &lane.bits, range)));
-        self.poison_if(lane, self.d.not(inside), PoisonCause::Attribute("!range"))
+        self.poison_if(lane.whole(), self.d.not(inside), PoisonCause::Attribute("!range"))
     }
 }
 

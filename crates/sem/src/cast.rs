@@ -5,7 +5,7 @@ use bezoar_num::Domain;
 
 use crate::exec::Result;
 use crate::integer::loses_bits;
-use crate::{Doubt, Exec, Lane, PoisonCause, Value};
+use crate::{Doubt, Exec, Lane, Value};
 
 impl<D: Domain> Exec<'_, D> {
     /// The result of a cast, or `None` for one that rounds.
@@ -20,27 +20,27 @@ impl<D: Domain> Exec<'_, D> {
         let d = self.d;
         let width = self.program.shape(to)?.width;
         let convert = |s: &mut Self, lane: &Lane<D>| match op {
-            CastOp::Trunc => {
-                flags.iter().fold(lane.with_bits(d.extract(&lane.bits, 0, width)), |result, flag| {
-                    s.overflow_if(
-                        result,
-                        loses_bits(d, &lane.bits, width, flag == Flags::NSW),
-                        PoisonCause::Flag(flag),
-                    )
-                })
+            CastOp::Trunc => s.convert_bits(
+                lane,
+                flags,
+                |bits| d.extract(bits, 0, width),
+                |flag, bits| loses_bits(d, bits, width, flag == Flags::NSW),
+            ),
+            CastOp::ZExt => {
+                s.convert_bits(lane, flags, |bits| d.zext(bits, width), |_, bits| d.is_negative(bits))
             }
-            CastOp::ZExt => flags.iter().fold(lane.with_bits(d.zext(&lane.bits, width)), |result, flag| {
-                s.overflow_if(result, d.is_negative(&lane.bits), PoisonCause::Flag(flag))
-            }),
-            CastOp::SExt => lane.with_bits(d.sext(&lane.bits, width)),
+            CastOp::SExt => lane.rearranged(d, |bits| d.sext(bits, width)),
             CastOp::PtrToInt | CastOp::PtrToAddr => {
                 s.machine.observe_address(lane);
                 if op == CastOp::PtrToInt {
                     s.machine.expose(lane);
                 }
-                Lane::new(d.resize(&lane.bits, width), lane.poison)
+                s.resized(lane, width)
             }
-            CastOp::IntToPtr => s.pointer_at(d.resize(&lane.bits, width)).or_poison(d, lane.poison),
+            CastOp::IntToPtr => {
+                let address = s.resized(lane, width);
+                Lane { provenance: s.pointer_at(address.bits.clone()).provenance, ..address }
+            }
             _ => {
                 // How addresses map between spaces is up to the target.
                 s.doubt_if(d.truth(true), Doubt::Opaque("addrspacecast".into()));
@@ -60,13 +60,19 @@ impl<D: Domain> Exec<'_, D> {
         })
     }
 
+    /// The bits of a lane as a number of `width`.
+    fn resized(&mut self, lane: &Lane<D>, width: u32) -> Lane<D> {
+        let d = self.d;
+        self.convert_bits(lane, Flags::empty(), |bits| d.resize(bits, width), |_, _| d.truth(false))
+    }
+
     /// The pointer that an integer stands for.
     pub(crate) fn pointer_at(&mut self, address: D::Bits) -> Lane<D> {
         let provenance = self.machine.resolve(&self.d.resize(&address, self.program.address_width()));
         Lane::pointer(self.d, address, provenance)
     }
 
-    /// The same bits in lanes of `width`. Each is poison if any lane that it draws on is.
+    /// The same bits in lanes of `width`, each with the poison of those that it draws on.
     pub(crate) fn regroup(&self, lanes: &[Lane<D>], width: u32) -> Value<D> {
         let d = self.d;
         let big_endian = self.program.module.layout.big_endian;
@@ -77,12 +83,10 @@ impl<D: Domain> Exec<'_, D> {
             let end = start + u64::from(width);
             let pieces = (start / old..end.div_ceil(old)).map(|index| {
                 let (low, high) = (start.max(index * old), end.min((index + 1) * old));
-                let piece = d.extract(&nth(index).bits, (low - index * old) as u32, (high - low) as u32);
-                Lane::new(piece, nth(index).poison)
+                nth(index)
+                    .rearranged(d, |bits| d.extract(bits, (low - index * old) as u32, (high - low) as u32))
             });
-            let join = |low: Lane<D>, high: Lane<D>| {
-                Lane::new(d.concat(&high.bits, &low.bits), d.or(low.poison, high.poison))
-            };
+            let join = |low: Lane<D>, high: Lane<D>| low.below(d, self.program.rules, &high);
             pieces.reduce(join).expect("a lane has bits")
         };
         let mut result: Value<D> =

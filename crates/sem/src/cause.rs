@@ -47,6 +47,12 @@ pub enum Ub {
     BadCallee,
     #[error("calls a function that has undefined behaviour on these arguments")]
     InCallee,
+    #[error("has a side effect after a branch on poison, before the paths rejoin")]
+    DeferredBranch,
+    #[error("has a side effect that changes with the value of poison")]
+    Dependence,
+    #[error("has no value to choose within its `!constraint`")]
+    Constraint,
 }
 
 /// A place where a value must be well defined.
@@ -81,6 +87,8 @@ pub enum PoisonCause {
     DoesNotFit,
     #[error("reads a stack slot outside its lifetime")]
     DeadSlot,
+    #[error("depends on which way a branch on poison went")]
+    DeferredBranch,
 }
 
 /// Something whose meaning is modelled only in part. A run that meets one is no witness, and a proof
@@ -95,6 +103,9 @@ pub enum Doubt {
     Promise(&'static str),
     #[error("the meaning of `!{0}`")]
     Metadata(Text),
+    /// Something that a rule other than the default asks.
+    #[error("{0}")]
+    Rule(&'static str),
     /// Something that is up to the implementation, and modelled as any function. It hinders no proof.
     #[error("{0}")]
     Implementation(&'static str),
@@ -113,6 +124,8 @@ pub enum Unsupported {
     WidePointer,
     #[error("the global `@{0}`, which the two modules define differently")]
     ChangedGlobal(Text),
+    #[error("{0}")]
+    UnderRule(&'static str),
 }
 
 impl Unsupported {

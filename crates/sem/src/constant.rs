@@ -5,7 +5,7 @@ use bezoar_num::Domain;
 use smallvec::smallvec;
 
 use crate::exec::Result;
-use crate::{Exec, Lane, Shape, Symbol, UndefRule, Unsupported, Value};
+use crate::{Choice, Exec, Lane, Shape, Symbol, UndefRule, Unsupported, Value};
 
 impl<D: Domain> Exec<'_, D> {
     pub fn constant(&mut self, constant: &Constant, ty: &Type) -> Result<Value<D>> {
@@ -59,8 +59,23 @@ impl<D: Domain> Exec<'_, D> {
     pub fn undef(&mut self, shape: Shape, lane: u32) -> Lane<D> {
         match self.program.rules.undef {
             UndefRule::PerUse => Lane::shaped(self.d, shape, self.machine.undef(shape.width, lane)),
+            UndefRule::Once => self.settled_undef(shape, &self.d.int(shape.width, 0)),
             UndefRule::Poison => Lane::poison(self.d, shape),
         }
+    }
+
+    /// What an uninitialized byte reads as. Under [`crate::Rules::settles_memory`], ask only once.
+    pub fn uninitialized_byte(&mut self, pointer: bool, address: &D::Bits) -> Lane<D> {
+        let shape = Shape { width: 8, pointer };
+        if self.program.rules.settles_memory() {
+            self.settled_undef(shape, address)
+        } else {
+            self.undef(shape, 0)
+        }
+    }
+
+    fn settled_undef(&mut self, shape: Shape, given: &D::Bits) -> Lane<D> {
+        Lane::shaped(self.d, shape, self.machine.choose(Choice::Freeze, shape.width, &[given]))
     }
 
     fn global(&mut self, id: GlobalId, ty: &Type) -> Result<Lane<D>> {

@@ -48,6 +48,14 @@ impl<'a, D: Domain> Exec<'a, D> {
 
     /// Runs any instruction but a phi.
     pub fn step(&mut self, instruction: &Instruction) -> Result<Step<D>> {
+        if !self.has_unknowns() {
+            return self.apply_rule(instruction);
+        }
+        let Step { value, next } = self.apply_rule(instruction)?;
+        Ok(Step { value: self.with_unknowns(value), next })
+    }
+
+    fn apply_rule(&mut self, instruction: &Instruction) -> Result<Step<D>> {
         self.doubt_unknown_metadata(instruction);
         let (op, ty) = (&instruction.op, &instruction.ty);
         let value = match op {
@@ -73,14 +81,19 @@ impl<'a, D: Domain> Exec<'a, D> {
 
     /// The result of a phi, given the value that came along the edge taken.
     pub fn phi(&mut self, instruction: &Instruction, incoming: Value<D>) -> Result<Value<D>> {
-        self.apply_float_flags(instruction.op.flags(), &instruction.ty, incoming)
+        let value = self.apply_float_flags(instruction.op.flags(), &instruction.ty, incoming)?;
+        let value = self.after_detour(value, self.frame.detours.rejoined);
+        Ok(self.with_unknowns(value))
     }
 
     /// An operation that needs only its operands, in an instruction or a constant.
     pub(crate) fn compute(&mut self, op: &Op, ty: &Type) -> Result<Value<D>> {
         let uses = self.uses(op.operands())?;
         Ok(match op {
-            Op::Binary { op, flags, .. } => self.lanewise(&uses, |s, [a, b]| s.binary(*op, *flags, a, b)),
+            Op::Binary { op, flags, .. } => self.lanewise(&uses, |s, [a, b]| match s.is_bitwise([a, b]) {
+                true => s.bitwise_binary(*op, *flags, a, b),
+                false => s.binary(*op, *flags, a, b),
+            }),
             Op::ICmp { predicate, flags, .. } => {
                 self.lanewise(&uses, |s, [a, b]| s.icmp(*predicate, *flags, a, b))
             }
@@ -115,7 +128,9 @@ impl<'a, D: Domain> Exec<'a, D> {
     pub fn operand(&mut self, operand: &Operand) -> Result<Value<D>> {
         match &operand.value {
             ir::Value::Local(id) => Ok(self.machine.local(*id)),
-            ir::Value::Constant(constant) => self.constant(constant, &operand.ty),
+            ir::Value::Constant(constant) => {
+                self.constant(constant, &operand.ty).map(|it| self.with_unknowns(it))
+            }
             ir::Value::Metadata(_) | ir::Value::Asm(_) => Ok(Value::new()),
         }
     }
@@ -192,7 +207,8 @@ impl<'a, D: Domain> Exec<'a, D> {
 
     /// The one value of a lane that must be well defined.
     pub(crate) fn well_defined(&mut self, lane: &Lane<D>, role: Use) -> Lane<D> {
-        self.ub_if(lane.poison, Ub::Poison(role));
+        let poison = if role == Use::NoUndef { self.is_poison(lane) } else { lane.poison };
+        self.ub_if(poison, Ub::Poison(role));
         let mut pin = |bits| {
             let (member, varies) = self.machine.pin(bits);
             self.ub_if(varies, Ub::Undef(role));
@@ -202,7 +218,7 @@ impl<'a, D: Domain> Exec<'a, D> {
         let provenance =
             lane.provenance.as_ref().map(|old| Provenance { object: pin(&old.object), tags: pin(&old.tags) });
         // Where the guard fails there is no UB, and the caller must not use the result.
-        Lane { bits, poison: self.d.truth(false), provenance }
+        Lane { provenance, ..Lane::defined(self.d, bits) }
     }
 
     pub(crate) fn well_defined_operand(&mut self, operand: &Operand, role: Use) -> Result<Lane<D>> {

@@ -6,6 +6,7 @@ use bezoar_ir::{
 };
 use bezoar_num::Domain;
 
+use crate::effect::Detours;
 use crate::exec::Result;
 use crate::{Doubt, Exec, Lane, Program, Shape, Ub, Unsupported, Value};
 
@@ -24,6 +25,7 @@ pub struct Frame<D: Domain> {
     pub(crate) marked: Option<Vec<ValueId>>,
     /// The alias scopes declared so far, and a number for their present instance.
     pub(crate) scopes: (Vec<NodeId>, Option<u32>),
+    pub(crate) detours: Detours<D>,
 }
 
 /// What the attributes of a running function promise.
@@ -60,6 +62,7 @@ impl<D: Domain> Frame<D> {
             stack: vec![],
             marked: None,
             scopes: (vec![], None),
+            detours: Detours::new(caller.map(|caller| &caller.detours)),
         }
     }
 
@@ -125,13 +128,11 @@ impl<'a, D: Domain> Exec<'a, D> {
         if let Some(attribute) = attributes.iter().find(in_place) {
             return Err(Unsupported::construct(attribute.keyword()));
         }
-        let Some(copied) = attributes.byval() else { return self.annotated(arg.clone(), ty, &[attributes]) };
+        let arg = self.with_unknowns(arg.clone());
+        let Some(copied) = attributes.byval() else { return self.annotated(arg, ty, &[attributes]) };
         // The alignment is that of the copy.
-        let original = self.apply_attributes(
-            arg.clone(),
-            ty,
-            attributes.iter().filter(|a| !matches!(a, Attribute::Align(_))),
-        )?;
+        let original =
+            self.apply_attributes(arg, ty, attributes.iter().filter(|a| !matches!(a, Attribute::Align(_))))?;
         let align = attributes.align().unwrap_or_else(|| self.program.module.layout.abi_align(copied));
         Ok([self.copy_by_value(&original[0], ty, copied, align, id)?].into())
     }
@@ -156,6 +157,8 @@ impl<'a, D: Domain> Exec<'a, D> {
         let (d, function) = (self.d, self.function());
         let attributes = &function.attributes;
         self.ub_if(d.truth(attributes.function.has(&Attribute::NoReturn)), Ub::BrokenPromise("noreturn"));
+        let waited = self.rejoin(None);
+        let value = self.after_detour(value, waited);
         let value = self.annotated(value, &function.signature.result, &[&attributes.result])?;
         if let Some(attribute) =
             attributes.result.iter().find(|attribute| self.program.extent(attribute).is_some())
@@ -176,6 +179,7 @@ impl<'a, D: Domain> Exec<'a, D> {
 
     /// Leaves the function by unwinding.
     pub fn unwind(&mut self) {
+        self.forbid_astray(self.d.truth(true));
         let promised = self.function().attributes.function.has(&Attribute::NoUnwind);
         self.ub_if(self.d.truth(promised), Ub::BrokenPromise("nounwind"));
         self.release_stack();

@@ -47,6 +47,9 @@ impl<D: Domain> Exec<'_, D> {
         if a.provenance.is_some() {
             self.observe_comparison(a, b);
         }
+        if self.is_bitwise([a, b]) {
+            return self.bitwise_icmp(predicate, flags, a, b);
+        }
         let result = Lane::new(d.to_bit(compare(d, predicate, &a.bits, &b.bits)), d.or(a.poison, b.poison));
         if !flags.contains(Flags::SAMESIGN) {
             return result;
@@ -70,13 +73,15 @@ impl<D: Domain> Exec<'_, D> {
                 let mut uses = [smallvec![lane, Lane::defined(d, d.to_bit(condition))], smallvec![undef]];
                 self.machine.separate(&mut uses);
                 let (lane, condition) = (&uses[0][0], d.bit(&uses[0][1].bits, 0));
-                Lane::ite(d, condition, &uses[1][0], lane).or_poison(d, lane.poison)
+                let undef = &uses[1][0];
+                let result = Lane { bits: d.ite(condition, &undef.bits, &lane.bits), ..lane.clone() };
+                result.or_poison(d, d.and(condition, undef.poison))
             }
         }
     }
 }
 
-fn operation(op: IntOp) -> BinaryOp {
+pub(crate) fn operation(op: IntOp) -> BinaryOp {
     match op {
         IntOp::Add => BinaryOp::Add,
         IntOp::Sub => BinaryOp::Sub,

@@ -5,11 +5,14 @@
 //! the source of choices.
 
 mod attribute;
+mod bitwise;
 mod call;
 mod cast;
 mod cause;
 mod constant;
 mod control;
+mod dependence;
+mod effect;
 mod exec;
 mod float;
 mod frame;
@@ -17,6 +20,7 @@ mod integer;
 mod intrinsic;
 mod machine;
 mod memory;
+mod preset;
 mod program;
 mod rules;
 mod value;
@@ -24,11 +28,16 @@ mod vector;
 
 pub use call::{Argument, Call, Callee, Effects, Reply, Returned, Signature};
 pub use cause::{Doubt, PoisonCause, Ub, Unsupported, Use};
+pub use effect::Rejoin;
 pub use exec::{Exec, Next, Step};
 pub use float::{Arithmetic, Library, Operation, allows_same_environments};
 pub use frame::{Frame, unchecked_promises};
-pub use machine::{Choice, Machine};
+pub use machine::{Choice, Machine, Tracker};
 pub use memory::{Allocation, Contents, Mark, Object, Place, Storage, Symbol, Write};
+pub use preset::Preset;
 pub use program::{Program, VScale};
-pub use rules::{BranchRule, FastMathRule, OverflowRule, Rules, SelectRule, UndefRule};
+pub use rules::{
+    BranchRule, FastMathRule, OverflowRule, PoisonRule, Rule, Rules, SelectRule, Setting, UndefRule,
+    UnknownName,
+};
 pub use value::{Lane, Provenance, Shape, Value};

@@ -4,8 +4,8 @@ use bezoar_ir::{GlobalId, Ordering, ValueId};
 use bezoar_num::{Domain, Format};
 
 use crate::{
-    Allocation, Arithmetic, Call, Doubt, Frame, Lane, Library, Object, Place, PoisonCause, Provenance, Reply,
-    Returned, Symbol, Ub, Unsupported, Value, Write,
+    Allocation, Arithmetic, Call, Doubt, Frame, Lane, Library, Object, Place, PoisonCause, Provenance,
+    Rejoin, Reply, Returned, Signature, Symbol, Ub, Unsupported, Value, Write,
 };
 
 /// What a nondeterministic choice is for.
@@ -21,6 +21,8 @@ pub enum Choice {
     Nan,
     /// Whether `nsz` flips the sign of a zero.
     ZeroSign,
+    /// The value that poison stands for.
+    Unknown,
     /// Any other result that the LangRef leaves open.
     Open,
 }
@@ -30,7 +32,7 @@ pub enum Choice {
 /// A value that depends on undef stands for a set. The rules compute on one member of each operand's
 /// set, and the machine sees to it that what they compute stands for the set of all such results. A
 /// condition that depends on undef holds if it does for some member.
-pub trait Machine<D: Domain> {
+pub trait Machine<D: Domain>: Tracker<D> {
     fn local(&self, id: ValueId) -> Value<D>;
 
     /// Any value. Those of different `lane`s are independent; others are so only after [`Self::separate`].
@@ -100,4 +102,30 @@ pub trait Machine<D: Domain> {
     ) -> Result<Option<Returned<D>>, Unsupported>;
     /// Lets unknown code do all that `call` allows it.
     fn call(&mut self, call: Call<D>) -> Result<Reply<D>, Unsupported>;
+}
+
+/// What a machine follows for the rules that look beyond the instruction at hand.
+///
+/// Whether something changes with the unknowns is found by comparing it under two values of them, which
+/// are choices. So it is never found wrongly, and some choice finds it.
+pub trait Tracker<D: Domain> {
+    /// Whether the path taken has branched on poison, and is yet to reach `rejoin`. At first it has not.
+    fn awaits(&self, rejoin: Rejoin) -> D::Bool;
+    fn set_awaits(&mut self, rejoin: Rejoin, awaits: D::Bool);
+    /// Whether unknown code can reach the stack slot `id`.
+    fn is_public(&mut self, id: &D::Bits) -> D::Bool;
+
+    /// A new unknown, made in place of `given`. A result that changes with it is poison.
+    fn unknown(&mut self, width: u32, given: &D::Bits) -> D::Bits;
+    /// Whether `lane` changes with the unknowns, among the runs that come here.
+    fn changes(&mut self, lane: &Lane<D>) -> D::Bool;
+    /// A settled lane under one value of the unknowns, and whether it changes with them.
+    fn fix(&mut self, lane: &Lane<D>) -> Result<(Lane<D>, D::Bool), Unsupported>;
+    /// Adds to the sequence of side effects. It is UB if that changes with the unknowns.
+    fn show(&mut self, when: D::Bool, call: Option<&Signature>, lanes: &[Lane<D>]);
+
+    /// Looks through all the members of `bits` for one that is `wanted`, a condition on the same member.
+    /// Gives a member, which is such a one if there is any, and whether there is. Where a machine cannot
+    /// tell, it raises a doubt if `needed` holds.
+    fn search(&mut self, bits: &D::Bits, wanted: D::Bool, needed: D::Bool) -> (D::Bits, D::Bool);
 }

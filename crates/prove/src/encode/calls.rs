@@ -55,7 +55,8 @@ impl Encoder<'_, '_> {
         let (d, module) = (self.d, self.program.module);
         let name = &module[function].name;
         let depth = self.stack.iter().filter(|&&running| running == function).count() as u32;
-        if !self.options.distrusted.contains(name) && (!self.plan.inline || self.steps > INLINE_STEPS) {
+        let trusted = self.options.rules.is_compositional() && !self.options.distrusted.contains(name);
+        if trusted && (!self.plan.inline || self.steps > INLINE_STEPS) {
             self.passed_over.extend((!self.passed_over.contains(name)).then(|| name.clone()));
             return Ok(None);
         }
@@ -169,12 +170,14 @@ impl Encoder<'_, '_> {
         call: &Call<Terms>,
         pinned: &Call<Terms>,
     ) -> Result<(Term, Vec<Term>)> {
-        let (d, state) = (self.d, self.state.clone());
+        let (d, rules, state) = (self.d, self.program.rules, self.state.clone());
         let visible = |lane: &Lane<Terms>| {
             let object = lane.provenance.as_ref().map(|provenance| provenance.object);
-            [d.ite(lane.poison, &d.int(d.width(&lane.bits), 0), &lane.bits), lane.poison]
-                .into_iter()
-                .chain(object)
+            let clean = match lane.poison_bits {
+                Some(mask) => d.bit_and(&lane.bits, &d.bit_not(&mask)),
+                None => d.ite(lane.poison, &d.int(d.width(&lane.bits), 0), &lane.bits),
+            };
+            [clean, lane.marks(d, rules)].into_iter().chain(object)
         };
         let mut args: Vec<_> = call
             .args
@@ -221,7 +224,8 @@ impl Encoder<'_, '_> {
                 // The result follows the members of the arguments, and may have undef bits besides.
                 let varying = self.inputs().scalar(unknown, shape, &[varying_key]);
                 let noise = self.inputs().lane(Scalar { bits: d.int(shape.width, 0), ..scalar });
-                lane = Lane { bits: d.bit_xor(&varying.bits, &noise.bits), poison: varying.poison, ..lane };
+                let bits = d.bit_xor(&varying.bits, &noise.bits);
+                lane = Lane { provenance: lane.provenance, ..Lane::marked(d, bits, varying.poison) };
             }
             if let Some(provenance) = &mut lane.provenance {
                 let any = self.inputs().apply(

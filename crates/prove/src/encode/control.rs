@@ -130,6 +130,7 @@ impl<'t> Encoder<'_, 't> {
             return Ok(());
         };
         self.state = edge.state;
+        self.exec(&mut activation.frame).arrive(block);
         let mut incoming = edge.values.into_iter();
         for (_, instruction) in activation.body.block_instructions(block) {
             if self.paths.is_dead(self.state.path) || !self.may_go_on() {

@@ -3,6 +3,7 @@
 mod calls;
 mod conflicts;
 mod control;
+mod dependence;
 mod log;
 mod objects;
 mod observe;
@@ -10,6 +11,7 @@ mod path;
 mod read;
 mod schedule;
 mod state;
+mod undef;
 
 use std::cell::{RefCell, RefMut};
 use std::time::Instant;
@@ -26,11 +28,14 @@ use smallvec::SmallVec;
 
 pub(crate) use calls::CallSite;
 pub(crate) use conflicts::Touch;
+use dependence::Unknowns;
 use log::Log;
 use objects::Locals;
 pub(crate) use objects::{Local, Slot};
 use path::Paths;
 use state::{Register, State};
+use undef::Settled;
+pub(crate) use undef::{Search, substitute};
 
 use crate::behaviour::{Aspect, Behaviour, Hazard, Moment};
 use crate::choices::Set;
@@ -105,6 +110,8 @@ pub(crate) struct Encoder<'e, 't> {
     paths: Paths<'t>,
     state: State,
     log: Log,
+    settled: Vec<Settled>,
+    unknowns: Unknowns,
     locals: Locals,
     behaviour: Behaviour,
     hazards: Hazards,
@@ -178,6 +185,8 @@ impl<'e, 't> Encoder<'e, 't> {
             paths: Paths::new(d),
             state: State::start(),
             log: Log::default(),
+            settled: Vec::new(),
+            unknowns: Unknowns::default(),
             locals: Locals::default(),
             behaviour: Behaviour::default(),
             hazards: Hazards::default(),

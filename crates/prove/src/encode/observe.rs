@@ -30,7 +30,7 @@ impl Encoder<'_, '_> {
         for (moment, edge) in [(Moment::Return, exits.returned), (Moment::Unwind, exits.unwound)] {
             edge.map(|edge| self.observe_exit(moment, edge, shield)).transpose()?;
         }
-        Ok(())
+        self.vary_unknowns()
     }
 
     fn observe_exit(&mut self, moment: Moment, edge: Edge, shield: Option<Shield>) -> Result<()> {

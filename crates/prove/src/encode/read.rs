@@ -142,9 +142,7 @@ impl Encoder<'_, '_> {
             parts.push(smallvec![read(self, &query.part(d, start, end - start))?]);
         }
         self.separate(&mut parts);
-        let join = |low: Lane<Terms>, high: Lane<Terms>| {
-            low.with_bits(d.concat(&high.bits, &low.bits)).or_poison(d, high.poison)
-        };
+        let join = |low: Lane<Terms>, high: Lane<Terms>| low.below(d, self.program.rules, &high);
         Ok(parts.into_iter().flatten().reduce(join).expect("there is a part"))
     }
 
@@ -246,14 +244,13 @@ impl Encoder<'_, '_> {
         let delta = d.sub(&query.spot.address, &store.spot.address);
         match &store.write {
             Write::Lane(lane) => Ok(self.slice(lane, delta, query)),
-            Write::Fill { contents: Contents::Uninitialized, .. } => Ok(self.uninitialized(query)),
+            Write::Fill { contents: Contents::Uninitialized, .. } => {
+                self.uninitialized(Some(store.before), query)
+            }
             Write::Fill { contents: Contents::Byte(byte), .. } => {
-                let bits = (1..query.size).fold(byte.bits, |low, _| d.concat(&byte.bits, &low));
-                Ok(Lane {
-                    bits,
-                    poison: byte.poison,
-                    provenance: query.pointer.then(|| self.number_origin()),
-                })
+                let lane =
+                    byte.rearranged(d, |bits| (1..query.size).fold(*bits, |low, _| d.concat(bits, &low)));
+                Ok(Lane { provenance: query.pointer.then(|| self.number_origin()), ..lane })
             }
             Write::Copy { from, .. } => {
                 let offset = d
@@ -276,16 +273,25 @@ impl Encoder<'_, '_> {
         let size = u64::from(width / 8);
         let offset_width = (size.next_power_of_two().ilog2()).max(1);
         let delta = if size == query.size { d.int(offset_width, 0) } else { d.resize(&delta, offset_width) };
-        let shifted = d.lshr(&lane.bits, &d.resize(&d.concat(&delta, &d.int(3, 0)), width));
+        let shift = d.resize(&d.concat(&delta, &d.int(3, 0)), width);
         let provenance = query.pointer.then(|| match &lane.provenance {
             Some(own) => Provenance::ite(d, d.is_zero(&delta), own, &self.number_origin()),
             None => self.number_origin(),
         });
-        Lane { bits: d.extract(&shifted, 0, query.shape().width), poison: lane.poison, provenance }
+        Lane {
+            provenance,
+            ..lane.rearranged(d, |bits| d.extract(&d.lshr(bits, &shift), 0, query.shape().width))
+        }
     }
 
-    fn uninitialized(&mut self, query: &Query) -> Lane<Terms> {
-        self.exec(&mut Frame::new(self.outside, None)).undef(query.shape(), 0)
+    /// Bytes that were never written, or that a write `cleared` after that state of memory.
+    fn uninitialized(&mut self, cleared: Option<Version>, query: &Query) -> Result<Lane<Terms>> {
+        if !self.program.rules.settles_memory() {
+            return Ok(self.exec(&mut Frame::new(self.outside, None)).undef(query.shape(), 0));
+        }
+        self.read_in_parts(query, &Vec::from_iter(1..query.size), |this, byte| {
+            Ok(this.settled_byte(cleared, [byte.spot.object, byte.spot.address], byte.pointer))
+        })
     }
 
     fn read_initial(&mut self, query: &Query) -> Result<Lane<Terms>> {
@@ -305,9 +311,9 @@ impl Encoder<'_, '_> {
         let own = self.candidates(object).into_iter().filter(|&(index, _)| !self.locals.all[index].foreign);
         let own = d.any(own.map(|(_, is)| is));
         match d.known_truth(own) {
-            Some(true) => Ok(self.uninitialized(query)),
+            Some(true) => self.uninitialized(None, query),
             Some(false) => self.read_input(None, query),
-            None => Ok(Lane::ite(d, own, &self.uninitialized(query), &self.read_input(None, query)?)),
+            None => Ok(Lane::ite(d, own, &self.uninitialized(None, query)?, &self.read_input(None, query)?)),
         }
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use bezoar_ir::ValueId;
 use bezoar_num::Domain;
-use bezoar_sem::{Lane, Shape, Value};
+use bezoar_sem::{Lane, Rejoin, Shape, Value};
 use bezoar_smt::{Term, Terms};
 
 use super::Encoder;
@@ -25,6 +25,9 @@ pub(crate) enum Register {
     Calls(Class),
     /// The calls that may have freed something.
     Frees,
+    /// The side effects that were shown.
+    Effects,
+    Awaits(Rejoin),
 }
 
 #[derive(Clone)]
@@ -43,9 +46,11 @@ impl State {
 
     pub(crate) fn get(&self, d: &Terms, register: Register) -> Term {
         self.registers.get(&register).copied().unwrap_or_else(|| match register {
-            Register::Public(_) | Register::Alive(_) => d.truth(false),
+            Register::Public(_) | Register::Alive(_) | Register::Awaits(_) => d.truth(false),
             Register::PublicTags => d.int(Shape::TAGS_WIDTH, 0),
-            Register::OrderedCalls | Register::Calls(_) | Register::Frees => d.int(COUNT_WIDTH, 0),
+            Register::OrderedCalls | Register::Calls(_) | Register::Frees | Register::Effects => {
+                d.int(COUNT_WIDTH, 0)
+            }
         })
     }
 

@@ -93,6 +93,8 @@ pub(crate) fn prepare(
         Treatment::Untried if !encoding.sides.source.rewriting.is_empty() => Err(Treatment::Marked),
         Treatment::Marked => match rewrite_source(encoding, deadline) {
             Rewrites { flags, fallback } if flags.is_empty() => Err(fallback),
+            // A rewrite made for only some values of poison would pass for a dependence on it.
+            _ if encoding.inputs.choices.has_unknowns() => Err(Treatment::Unrounded),
             rewrites => Ok(Some(rewrites)),
         },
         _ => Ok(None),

@@ -1,5 +1,6 @@
 //! Which differences between rewritable computations are beyond what any flag allows.
 
+use bezoar_ir::Flags;
 use bezoar_num::{Concrete, Domain, FloatOp};
 use bezoar_sem::{Arithmetic, Operation};
 use bezoar_smt::{Term, Terms};
@@ -28,11 +29,14 @@ pub(crate) fn is_real(terms: &Terms, side: Side, arithmetic: &Arithmetic<Terms>,
     let node = Node { operation, format, flags, result, operands };
     let numbers: Vec<Term> = node.floats().iter().map(|operand| terms.up_to_nan(format, operand)).collect();
     let finite = terms.all(numbers.iter().map(|number| format.on(terms).is_finite(number)));
+    // The result may then be any value as it is, so no rewrite has one to add.
+    let infinite = terms.any(numbers.iter().map(|number| format.on(terms).is_infinite(number)));
+    let breaks_ninf = terms.and(terms.truth(flags.contains(Flags::NINF)), infinite);
     let exact = || is_exact(terms, &node, &numbers, terms.up_to_nan(format, &result));
     match side {
         _ if node.is_sign() || !node.is_algebraic() => terms.truth(true),
         Side::Source if !flags.intersects(REWRITING) => terms.truth(true),
-        Side::Source => terms.and(finite, exact()),
+        Side::Source => terms.or(breaks_ninf, terms.and(finite, exact())),
         Side::Target => terms.implies(finite, exact()),
     }
 }

@@ -9,6 +9,7 @@ mod family;
 mod guess;
 mod matching;
 mod repair;
+mod searches;
 
 use std::time::Instant;
 
@@ -156,7 +157,7 @@ impl<'t> Refinement<'t> {
             else {
                 return Ok(Finding::Nothing);
             };
-            if self.learn_facts(&model, wishes.placed) {
+            if self.learn_facts(&model, wishes.placed) || self.correct_searches(&model, deadline)? {
                 continue;
             }
             match self.repair(&model, deadline)? {

@@ -111,8 +111,10 @@ impl Extractor<'_, '_> {
 
     fn input(&mut self, scalar: &Scalar) -> Input {
         let object = scalar.object.map_or(ObjectId::NONE, |object| self.object(object));
-        let [bits, undef] = [scalar.bits, scalar.undef].map(|term| self.model.eval(self.d, term));
-        Input { bits, undef, poison: self.holds(scalar.poison), object }
+        let [bits, undef, marks] =
+            [scalar.bits, scalar.undef, scalar.poison].map(|term| self.model.eval(self.d, term));
+        let poison = !marks.is_zero();
+        Input { bits, undef, poison, poison_bits: (poison && !marks.is_ones()).then_some(marks), object }
     }
 
     fn add_call(&mut self, site: &CallSite, script: &mut Script) {
@@ -179,7 +181,9 @@ impl Extractor<'_, '_> {
         };
         for index in 0..value.bits.width() / 8 {
             let [bits, undef] = [&value.bits, &value.undef].map(|whole| whole.extract(8 * index, 8));
-            let byte = Input { bits, undef, poison: value.poison, object: ObjectId::NONE };
+            let poison_bits = value.poison_bits.as_ref().map(|marks| marks.extract(8 * index, 8));
+            let poison = poison_bits.as_ref().map_or(value.poison, |marks| !marks.is_zero());
+            let byte = Input { bits, undef, poison, poison_bits, object: ObjectId::NONE };
             let byte =
                 bytes.entry(Location { object, offset: start.wrapping_add(index.into()) }).or_insert(byte);
             if index == 0 && read.value.object.is_some() {

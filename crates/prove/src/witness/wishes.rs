@@ -21,7 +21,7 @@ pub(super) fn tiers(encoding: &mut Encoding) -> Vec<Vec<Term>> {
     let scalars: Vec<_> =
         inputs.args.iter().flatten().chain(reads).chain(sites().flat_map(|site| &site.result)).collect();
     let no_undef: Vec<_> = scalars.iter().map(|scalar| d.is_zero(&scalar.undef)).collect();
-    let no_poison: Vec<_> = scalars.iter().map(|scalar| d.not(scalar.poison)).collect();
+    let no_poison: Vec<_> = scalars.iter().map(|scalar| d.is_zero(&scalar.poison)).collect();
     let returning: Vec<_> =
         sites().flat_map(|site| [site.unwinds, site.diverges, site.undefined]).map(|it| d.not(it)).collect();
     let doubts = encoding.sides.iter().flat_map(|side| &side.behaviour.doubts);

@@ -171,7 +171,11 @@ impl<D: Domain> Exec<'_, D> {
     }
 
     fn perform(&mut self, call: Call<D>, must_return: bool) -> Result<Returned<D>> {
+        if call.effects.ordered {
+            self.side_effect(Some(&call.signature), call.args.iter().flat_map(|arg| &arg.value));
+        }
         let reply = self.machine.call(call)?;
+        self.forbid_astray(reply.diverges);
         self.ub_if(reply.undefined, Ub::InCallee);
         if must_return || self.frame.must_return() {
             self.ub_if(reply.diverges, Ub::BrokenPromise("willreturn"));

@@ -66,7 +66,7 @@ impl<D: Domain> Exec<'_, D> {
         (flags & (Flags::NNAN | Flags::NINF)).iter().fold(lane, |lane, flag| {
             let broken = self.breaks(flag, numbers.clone());
             match self.program.rules.fast_math {
-                FastMathRule::Poison => self.poison_if(lane, broken, PoisonCause::Flag(flag)),
+                FastMathRule::Poison => self.poison_if(lane.whole(), broken, PoisonCause::Flag(flag)),
                 FastMathRule::Unspecified => {
                     lane.with_bits(self.choose_if(broken, Choice::Open, &lane.bits, given))
                 }

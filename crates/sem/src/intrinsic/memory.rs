@@ -92,7 +92,7 @@ impl<D: Domain> Exec<'_, D> {
         self.unless_empty(size, |s, size| {
             let metadata = &site.instruction.metadata;
             let place = s.reach(Reach { pointer, size: size.clone(), align: 1, writes: true, metadata })?;
-            s.machine.write(s.guard, &place, Write::Fill { size, contents: Contents::Byte(byte.clone()) })
+            s.write(&place, Write::Fill { size, contents: Contents::Byte(byte.clone()) })
         })
     }
 
@@ -119,7 +119,7 @@ impl<D: Domain> Exec<'_, D> {
                     Ub::OverlappingCopy,
                 );
             }
-            s.machine.write(s.guard, &to, Write::Copy { size, from })
+            s.write(&to, Write::Copy { size, from })
         })
     }
 

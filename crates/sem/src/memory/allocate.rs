@@ -150,6 +150,7 @@ impl<D: Domain> Exec<'_, D> {
     /// Ends the life of what a checked `pointer` points to.
     pub(crate) fn release(&mut self, pointer: &Lane<D>) {
         let when = self.d.and(self.guard, self.d.not(self.d.is_zero(&pointer.bits)));
+        self.when(when, |s| s.side_effect(None, [pointer].into_iter()));
         self.machine.set_alive(when, &pointer.origin().object, false);
     }
 }

@@ -8,7 +8,7 @@ use smallvec::smallvec;
 
 use super::Reach;
 use crate::exec::Result;
-use crate::{Contents, Exec, Lane, Place, PoisonCause, Shape, Value, Write};
+use crate::{Contents, Exec, Lane, Place, PoisonCause, Shape, Unsupported, Value, Write};
 
 /// Whether a type goes to memory as one number: a scalar, or a vector whose lanes are not whole bytes.
 fn is_one_number(ty: &Type) -> bool {
@@ -57,7 +57,7 @@ impl<D: Domain> Exec<'_, D> {
                 self.machine.read(&place.offset(d, offset), program.store_size(part), shape.pointer)?;
             let width = shape.width * program.lane_count(part) as u32;
             let number =
-                self.without_spare_bits(bytes.with_bits(program.in_memory_order(d, &bytes.bits)), width);
+                self.without_spare_bits(bytes.rearranged(d, |bits| program.in_memory_order(d, bits)), width);
             value.extend(if part.is_vector() {
                 self.regroup(&[number], shape.width)
             } else {
@@ -76,8 +76,9 @@ impl<D: Domain> Exec<'_, D> {
         if spare == 0 {
             return bytes;
         }
-        let (spare, _) = self.machine.pin(&d.extract(&bytes.bits, width, spare));
-        let number = bytes.with_bits(d.extract(&bytes.bits, 0, width));
+        let spare = bytes.rearranged(d, |bits| d.extract(bits, width, spare));
+        let number = bytes.rearranged(d, |bits| d.extract(bits, 0, width)).or_poison(d, spare.poison);
+        let (spare, _) = self.machine.pin(&spare.bits);
         let undef = self.undef(number.shape(d), 0).or_poison(d, number.poison);
         Lane::ite(d, d.is_zero(&spare), &number, &undef)
     }
@@ -94,7 +95,7 @@ impl<D: Domain> Exec<'_, D> {
             if bytes.provenance.is_some() {
                 self.check_capture(&bytes, place);
             }
-            self.machine.write(self.guard, &place.offset(d, offset), Write::Lane(bytes))
+            self.write(&place.offset(d, offset), Write::Lane(bytes))
         })?;
         self.write_padding(place, end..program.store_size(ty))
     }
@@ -108,19 +109,22 @@ impl<D: Domain> Exec<'_, D> {
         self.machine.write(self.guard, &place.offset(self.d, bytes.start), fill)
     }
 
-    /// The bytes that hold one number of type `ty`. The bits that it does not fill are undef.
+    /// The bytes that hold one number of type `ty`. The bits that it does not fill are undef, or zero
+    /// where memory cannot hold that.
     fn to_bytes(&mut self, lanes: &[Lane<D>], ty: &Type) -> Lane<D> {
         let d = self.d;
         let width = d.width(&lanes[0].bits) * lanes.len() as u32;
         let mut number = if ty.is_vector() { self.regroup(lanes, width).remove(0) } else { lanes[0].clone() };
         let spare = 8 * self.program.store_size(ty) as u32 - width;
-        if spare > 0 {
+        if spare > 0 && !self.program.rules.has_undef_inputs() {
+            number = number.below(d, self.program.rules, &Lane::defined(d, d.int(spare, 0)));
+        } else if spare > 0 {
             let mut uses =
                 [smallvec![number], smallvec![self.undef(Shape { width: spare, pointer: false }, 0)]];
             self.machine.separate(&mut uses);
-            number = uses[0][0].with_bits(d.concat(&uses[1][0].bits, &uses[0][0].bits));
+            number = uses[0][0].below(d, self.program.rules, &Lane::defined(d, uses[1][0].bits.clone()));
         }
-        number.with_bits(self.program.in_memory_order(d, &number.bits))
+        number.rearranged(d, |bits| self.program.in_memory_order(d, bits))
     }
 
     /// The parts of an initializer that overlap the `wanted` bytes, each as for [`Write::Lane`] and with
@@ -150,6 +154,9 @@ impl<D: Domain> Exec<'_, D> {
             || start + program.store_size(ty) <= wanted.start
         {
             return Ok(());
+        }
+        if *constant == Constant::Undef && program.rules.settles_memory() {
+            return Err(Unsupported::UnderRule("`undef` in a constant global, under `undef=once`"));
         }
         if is_one_number(ty) || matches!(constant, Constant::Expr(_)) {
             let mut lanes = &self.constant(constant, ty)?[..];

@@ -1,0 +1,211 @@
+//! Finding what changes with the unknowns.
+//!
+//! An unknown is a settled choice. To see whether a term changes, it is compared with a *variant* of
+//! itself: the same term over other settled choices. Source and target share the variants that they make
+//! for the same reason, so the first guess is that the source's poison is the target's.
+
+use bezoar_num::Domain;
+use bezoar_sem::{Choice, Lane, Rejoin, Signature, Tracker, Unsupported};
+use bezoar_smt::{Term, Terms};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Encoder;
+use super::state::Register;
+use crate::behaviour::{Aspect, Hazard, Moment};
+use crate::choices::Set;
+use crate::inputs::COUNT_WIDTH;
+
+type Result<T> = std::result::Result<T, Unsupported>;
+
+#[derive(Default)]
+pub(super) struct Unknowns {
+    variables: FxHashSet<Term>,
+    effects: Vec<Effect>,
+    /// Whether a variant was needed of a set that is known only in outline.
+    inexact: bool,
+}
+
+struct Effect {
+    when: Term,
+    /// How many came before it.
+    position: Term,
+    call: Option<Signature>,
+    lanes: Vec<Lane<Terms>>,
+}
+
+/// What a variant is for.
+#[derive(Clone, Copy)]
+enum Reason {
+    Effects,
+    /// The lane with this index in an observation.
+    Observed(usize),
+    /// One of the two sides of a comparison on the way.
+    Probe(bool),
+}
+
+struct Variant {
+    reason: Reason,
+    done: FxHashMap<Term, Term>,
+    /// Whether it has met a choice from a set that depends on the unknowns.
+    moves_sets: bool,
+}
+
+impl Variant {
+    fn new(reason: Reason) -> Self {
+        Self { reason, done: FxHashMap::default(), moves_sets: false }
+    }
+}
+
+impl Encoder<'_, '_> {
+    fn vary(&mut self, variant: &mut Variant, term: Term) -> Term {
+        if let Some(&known) = variant.done.get(&term) {
+            return known;
+        }
+        let (d, old) = (self.d, self.d.children(term));
+        let pick = self.inputs().choices.pick(term);
+        let result = if self.unknowns.variables.contains(&term) {
+            let reason = match variant.reason {
+                Reason::Effects => 0,
+                Reason::Probe(second) => 1 + u64::from(second),
+                Reason::Observed(lane) => 3 + lane as u64,
+            };
+            self.inputs().choices.choose(
+                self.side,
+                Choice::Unknown,
+                d.width(&term),
+                &[&term, &d.int(32, reason)],
+            )
+        } else if let Some(pick) = pick {
+            // The choice stays as it is, as far as the other set allows.
+            let set = self.inputs().choices.set(pick.leaf);
+            let moved = set.map(|part| self.vary(variant, part));
+            variant.moves_sets |= moved != set;
+            self.unknowns.inexact |= moved != set && matches!(set, Set::Opaque { .. });
+            if moved == set { term } else { moved.nearest(d, term) }
+        } else {
+            let new: Vec<_> = old.iter().map(|&child| self.vary(variant, child)).collect();
+            if new[..] == old[..] { term } else { d.with_children(term, &new) }
+        };
+        variant.done.insert(term, result);
+        result
+    }
+
+    fn vary_lane(&mut self, variant: &mut Variant, lane: &Lane<Terms>) -> Lane<Terms> {
+        lane.map(self.d, self.d, |&part| self.vary(variant, part))
+    }
+
+    /// Makes poison of each result that changes with the unknowns, and UB of each side effect that does.
+    pub(super) fn vary_unknowns(&mut self) -> Result<()> {
+        if self.unknowns.variables.is_empty() {
+            return Ok(());
+        }
+        let d = self.d;
+        let mut observations = std::mem::take(&mut self.behaviour.observations);
+        let variant = &mut Variant::new(Reason::Effects);
+        let mut changes = self.changed_effects(variant);
+        for (&(moment, aspect), observation) in &mut observations {
+            match (moment, aspect) {
+                // These follow from the side effects.
+                (Moment::Call(..), Aspect::Protocol | Aspect::Value(_)) | (_, Aspect::SharedMemory) => {}
+                (Moment::Return, Aspect::Protocol) => {}
+                (_, Aspect::Protocol) => {
+                    changes.push(d.and(observation.when, d.not(self.vary(variant, observation.when))));
+                }
+                _ => {
+                    for (index, lane) in observation.lanes.iter_mut().enumerate() {
+                        let variant = &mut Variant::new(Reason::Observed(index));
+                        let differs = lane.differs_from(d, &self.vary_lane(variant, lane));
+                        *lane =
+                            lane.clone().or_poison(d, d.and(differs, self.vary(variant, observation.when)));
+                    }
+                }
+            }
+        }
+        self.behaviour.observations = observations;
+        // Nothing is known of what a variant does past the bound.
+        let path = d.not(self.vary(variant, d.any(self.behaviour.cutoffs.iter().copied())));
+        let changes = changes.into_iter().filter(|&change| d.known_truth(change) != Some(false));
+        self.behaviour.hazards.extend(changes.map(|condition| Hazard { path, condition, inherited: false }));
+        match self.unknowns.inexact {
+            true => {
+                Err(Unsupported::UnderRule("a value with this many uses of undef, under `poison=dependence`"))
+            }
+            false => Ok(()),
+        }
+    }
+
+    /// For each side effect, that it happens and the variant has none like it in its place.
+    fn changed_effects(&mut self, variant: &mut Variant) -> Vec<Term> {
+        let (d, effects) = (self.d, std::mem::take(&mut self.unknowns.effects));
+        let vary = |effect: &Effect| Effect {
+            when: self.vary(variant, effect.when),
+            position: self.vary(variant, effect.position),
+            call: effect.call.clone(),
+            lanes: effect.lanes.iter().map(|lane| self.vary_lane(variant, lane)).collect(),
+        };
+        let others: Vec<_> = effects.iter().map(vary).collect();
+        let alike = |a: &Effect, b: &Effect| {
+            let in_place = d.eq(&a.position, &b.position);
+            let comparable = d.known_truth(in_place) != Some(false)
+                && a.call == b.call
+                && a.lanes.iter().map(|lane| lane.shape(d)).eq(b.lanes.iter().map(|lane| lane.shape(d)));
+            let differences = a.lanes.iter().zip(&b.lanes).map(|(a, b)| a.differs_from(d, b));
+            comparable.then(|| d.all([b.when, in_place, d.not(d.any(differences))]))
+        };
+        let changed =
+            |own: &Effect| d.and(own.when, d.not(d.any(others.iter().filter_map(|it| alike(own, it)))));
+        effects.iter().map(changed).collect()
+    }
+}
+
+impl Tracker<Terms> for Encoder<'_, '_> {
+    fn awaits(&self, rejoin: Rejoin) -> Term {
+        self.state.get(self.d, Register::Awaits(rejoin))
+    }
+
+    fn set_awaits(&mut self, rejoin: Rejoin, awaits: Term) {
+        self.state.update(self.d, Register::Awaits(rejoin), |_| awaits);
+    }
+
+    fn is_public(&mut self, id: &Term) -> Term {
+        Encoder::is_public(self, &self.state, *id)
+    }
+
+    fn unknown(&mut self, width: u32, given: &Term) -> Term {
+        let given = self.inputs().choices.canonical(*given);
+        let unknown = self.inputs().choices.choose(self.side, Choice::Unknown, width, &[&given]);
+        self.unknowns.variables.insert(unknown);
+        unknown
+    }
+
+    fn changes(&mut self, lane: &Lane<Terms>) -> Term {
+        let [(a, a_here), (b, b_here)] = [false, true].map(|second| {
+            let variant = &mut Variant::new(Reason::Probe(second));
+            (self.vary_lane(variant, lane), self.vary(variant, self.path()))
+        });
+        self.d.all([a_here, b_here, a.differs_from(self.d, &b)])
+    }
+
+    fn fix(&mut self, lane: &Lane<Terms>) -> Result<(Lane<Terms>, Term)> {
+        let [mut first, mut second] = [false, true].map(|second| Variant::new(Reason::Probe(second)));
+        let (a, b) = (self.vary_lane(&mut first, lane), self.vary_lane(&mut second, lane));
+        if a != *lane && (first.moves_sets || self.vary(&mut first, self.path()) != self.path()) {
+            let what = "a `freeze` after a branch or load that poison may steer, under `poison=dependence`";
+            return Err(Unsupported::UnderRule(what));
+        }
+        let changes = a.differs_from(self.d, &b);
+        Ok((a, changes))
+    }
+
+    fn show(&mut self, when: Term, call: Option<&Signature>, lanes: &[Lane<Terms>]) {
+        let (d, when) = (self.d, self.inputs().choices.canonical(when));
+        let position = self.state.get(d, Register::Effects);
+        self.state.update(d, Register::Effects, |count| d.add(&count, &d.zext(&when, COUNT_WIDTH)));
+        let when = d.and(self.path(), when);
+        self.unknowns.effects.push(Effect { when, position, call: call.cloned(), lanes: lanes.to_vec() });
+    }
+
+    fn search(&mut self, bits: &Term, wanted: Term, needed: Term) -> (Term, Term) {
+        self.search_members(*bits, wanted, needed)
+    }
+}
