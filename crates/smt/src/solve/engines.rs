@@ -72,7 +72,7 @@ pub(super) struct Engines<'t> {
     pub(super) cheap_gates: u64,
     all_gates: u64,
     input_bits: u64,
-    is_nonlinear: bool,
+    pub(super) is_nonlinear: bool,
     /// Whether there are applications or float operations, which suit SAT best.
     pub(super) has_functions: bool,
     simulation: Slot<Simulation>,
@@ -178,7 +178,8 @@ impl<'t> Engines<'t> {
 
     fn abstract_diagram(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let Self { terms, ref cone, deadline, .. } = *self;
-        let steps = effort.scale(6000) >> effort.0.saturating_sub(1).min(3);
+        let steps =
+            effort.scale(6000) >> effort.0.saturating_sub(1).min(if self.has_functions { 3 } else { 1 });
         if self.cheap_gates > if self.has_functions { steps / 4 } else { steps } {
             return Ok(Outcome::Open);
         }

@@ -56,6 +56,17 @@ fn products_distribute_and_regroup() {
 }
 
 #[test]
+fn signs_cancel_in_products_of_magnitudes() {
+    at_each_width(|t, _, [x, y, _]| {
+        let magnitude = |a: Term| t.ite(t.is_negative(&a), &t.neg(&a), &a);
+        let agree = t.eq(&t.mul(&magnitude(x), &magnitude(y)), &t.mul(&x, &y));
+        assert!(follows(t, &[t.eq(&t.is_negative(&x), &t.is_negative(&y))], agree));
+        assert!(!follows(t, &[], agree));
+        assert!(follows(t, &[], t.eq(&t.mul(&magnitude(x), &magnitude(x)), &t.mul(&x, &x))));
+    });
+}
+
+#[test]
 fn division_undoes_a_product() {
     at_each_width(|t, _, [x, y, z]| {
         for (divide, rem, overflow) in [(UDiv, URem, UMulOverflows), (SDiv, SRem, SMulOverflows)] {

@@ -17,7 +17,8 @@ const SMALL: u64 = 600;
 
 impl<'t> Search<'t, '_> {
     /// In a small part, makes cases of a comparison that chooses between words, as in a maximum. Left
-    /// whole, it would enter the diagram of every bit.
+    /// whole, it would enter the diagram of every bit. Among products any choice is split, which lets
+    /// them take their normal form.
     pub(super) fn split_choice(&mut self, part: &mut Part<'t>) -> Result<Outcome, GaveUp> {
         const MAX_TERMS: usize = 40;
         const MAX_CHOICES: usize = 4;
@@ -27,8 +28,9 @@ impl<'t> Search<'t, '_> {
         };
         let choices = (0..cone.len())
             .filter(|&position| cone.entries[position].op == Op::Ite && cone.entries[position].width > 8);
-        let mut conditions =
-            choices.map(|choice| cone.args(choice)[0]).filter(|&condition| is_comparison(condition));
+        let mut conditions = choices
+            .map(|choice| cone.args(choice)[0])
+            .filter(|&condition| is_comparison(condition) || part.engines.is_nonlinear);
         let first = conditions
             .next()
             .filter(|_| cone.len() <= MAX_TERMS.min(self.split_budget) && conditions.count() < MAX_CHOICES);
