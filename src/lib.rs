@@ -26,6 +26,7 @@ mod diagnostic;
 pub mod explain;
 mod input;
 mod report;
+pub mod semantics;
 pub mod workers;
 
 use std::ops::ControlFlow;
@@ -33,7 +34,7 @@ use std::sync::Arc;
 
 pub use bezoar_ir as ir;
 pub use bezoar_prove::{Both, Options, Side};
-pub use bezoar_sem::{Preset, Rule, Rules, Setting};
+pub use bezoar_sem::{Preset, Rule, Rules, Setting, UnknownName};
 pub use bezoar_smt::Backend;
 pub use check::{Checker, probe_solver};
 pub use diagnostic::{Diagnostic, Severity};

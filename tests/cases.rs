@@ -51,8 +51,8 @@ fn check(text: &str, rules: Rules, expected: Answer, may_be_undecided: bool) -> 
     let timeout = if may_be_undecided { UNDECIDED_TIMEOUT } else { TIMEOUT };
     for report in bezoar::check(text, &Options { rules, timeout, ..Options::default() })? {
         let shown = report.render(false);
-        let is_decided = matches!(report.verdict, Answer::Valid | Answer::Invalid);
-        let is_excused = may_be_undecided && !is_decided && !shown.contains("internal error");
+        let is_excused =
+            may_be_undecided && !report.verdict.is_decided() && !shown.contains("internal error");
         if report.verdict != expected && !is_excused {
             return Err(format!("expected {expected}, but got\n{shown}").into());
         }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use bezoar_ir::Name;
-use bezoar_prove::{Both, Options, Reason, Verdict};
+use bezoar_prove::{Both, Options, Reason, Verdict, Witness};
 use bezoar_smt::{Answer, Backend, GaveUp, Solver, Terms};
 use reliance::Reliance;
 
@@ -60,6 +60,15 @@ impl Checker {
             Err(cause) => Err(cause.clone()),
         };
         Ok(report.unwrap_or_else(|cause| Report { reason: Some(cause), ..blank }))
+    }
+
+    /// What refutes a pair, if its report says that it is invalid.
+    pub(crate) fn witness(&self, pair: usize) -> Option<Box<Witness>> {
+        if let Ok(Verdict::Invalid(witness)) = &self.attempt(pair, &[]).verdict {
+            Some(witness.clone())
+        } else {
+            None
+        }
     }
 
     /// The latest check of a pair. It is made anew if there is none, or if it trusted any of `doubted`.

@@ -2,9 +2,13 @@
 //! [`prover`], and writing through [`output`].
 
 mod check;
+mod document;
+mod impact;
 mod inputs;
+mod laws;
 mod output;
 mod prover;
+mod semantics;
 
 use std::process::ExitCode;
 
@@ -26,6 +30,12 @@ struct Cli {
 enum Command {
     /// Checks that each target function may stand in for its source
     Check(check::Check),
+    /// Lists the meanings that poison and undef can be given, or explains one
+    Semantics(semantics::Describe),
+    /// Shows which wished-for transformations each semantics allows
+    Laws(laws::Laws),
+    /// Reports the transformations that a change of semantics breaks, and those that it allows
+    Impact(impact::Impact),
 }
 
 /// A batch of small pairs takes about a tenth less time than with the system's allocator.
@@ -37,6 +47,9 @@ fn main() -> ExitCode {
     let mut output = Output::new();
     let outcome = match command {
         Command::Check(check) => check.run(&mut output),
+        Command::Semantics(describe) => describe.run(&mut output),
+        Command::Laws(laws) => laws.run(&mut output),
+        Command::Impact(impact) => impact.run(&mut output),
     };
     if let Err(error) = outcome {
         output.diagnose(&error);

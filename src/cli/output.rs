@@ -13,6 +13,8 @@ pub(crate) enum Format {
     Text,
     /// One object a line
     Json,
+    /// To paste into a document
+    Markdown,
 }
 
 pub(crate) fn json_line(value: &impl serde::Serialize) -> String {

@@ -3,13 +3,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use bezoar::semantics::Semantics;
 use bezoar::{Backend, Diagnostic, Options};
+
+use crate::semantics::Choice;
 
 /// A longer timeout is as good as none, and could overflow a deadline.
 const LONGEST: Duration = Duration::from_secs(1 << 30);
 
 #[derive(clap::Args)]
 pub(crate) struct Prover {
+    #[command(flatten)]
+    pub choice: Choice,
     /// The total time for one pair
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     timeout: Duration,
@@ -31,8 +36,11 @@ pub(crate) struct Prover {
 }
 
 impl Prover {
-    /// The options, once the solver is known to work and the folder for queries exists.
-    pub(crate) fn options(&self) -> Result<Options, Diagnostic> {
+    /// The options under each of `all`, once the solver is known to work and the folder for queries exists.
+    pub(crate) fn options_under(&self, all: &[Semantics]) -> Result<Vec<Options>, Diagnostic> {
+        if self.emit_smt.is_some() && all.len() > 1 {
+            return Err(Diagnostic::error("`--emit-smt` writes the queries of only one semantics at a time"));
+        }
         let mut options = Options {
             timeout: self.timeout,
             assume_no_undef_args: self.assume_no_undef_args,
@@ -49,7 +57,7 @@ impl Prover {
                 .map_err(|error| Diagnostic::error(format!("cannot create {}: {error}", folder.display())))?;
             options.solver.emit = Some(folder.clone());
         }
-        Ok(options)
+        Ok(all.iter().map(|semantics| Options { rules: semantics.rules, ..options.clone() }).collect())
     }
 }
 

@@ -51,6 +51,12 @@ impl File {
     }
 }
 
+/// A file that is not IR.
+pub(crate) fn read_text(path: &Path) -> Result<String, Diagnostic> {
+    let text = read_bytes(path).and_then(|bytes| String::from_utf8(bytes).map_err(io::Error::other));
+    text.map_err(|error| Diagnostic::error(format!("cannot read {}: {error}", path.display())))
+}
+
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let limit = limits::FILE_SIZE as u64;
     let too_large = || io::Error::other(format!("it is larger than the limit of {limit} bytes"));

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use bezoar_prove::Both;
 pub use file::File;
+pub(crate) use file::read_text;
 pub use paths::Input;
 pub use tools::Tools;
 pub use unit::Unit;

@@ -25,15 +25,23 @@ impl Loader {
     /// Two files are a source and its target. Otherwise folders are walked, and each file stands alone,
     /// except that `NAME.src.ll` goes with `NAME.tgt.ll`. With `passes`, every file stands alone.
     pub fn inputs(&self, paths: &[PathBuf]) -> Vec<Result<Input, Diagnostic>> {
+        match (paths, &self.passes) {
+            ([source, target], None)
+                if !paths.iter().any(|path| is_folder(path))
+                    && !paths.iter().all(|path| is_standard_input(path)) =>
+            {
+                vec![Ok(Input::Modules(Both { source: source.clone(), target: target.clone() }))]
+            }
+            _ => self.each_input(paths),
+        }
+    }
+
+    /// As [`Self::inputs`], but two files are like any other number.
+    pub fn each_input(&self, paths: &[PathBuf]) -> Vec<Result<Input, Diagnostic>> {
         if paths.iter().filter(|path| is_standard_input(path)).count() > 1 {
             return vec![Err(Diagnostic::error(
                 "`-` is given twice, but standard input can be read only once",
             ))];
-        }
-        if let ([source, target], None) = (paths, &self.passes)
-            && !paths.iter().any(|path| is_folder(path))
-        {
-            return vec![Ok(Input::Modules(Both { source: source.clone(), target: target.clone() }))];
         }
         let files = paths.iter().flat_map(|path| files_at(path)).collect();
         if self.passes.is_some() { files } else { join_twins(files) }

@@ -10,8 +10,9 @@ use bezoar_ir::Name;
 use bezoar_prove::{Both, Options, Verdict};
 use serde::Serialize;
 
-use crate::Unit;
 use crate::explain::Counterexample;
+use crate::semantics::Semantics;
+use crate::{Rules, Unit};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumString,
@@ -27,6 +28,13 @@ pub enum Answer {
     Bounded,
     Unknown,
     Unsupported,
+}
+
+impl Answer {
+    /// Whether there is a proof or a counterexample.
+    pub fn is_decided(self) -> bool {
+        matches!(self, Self::Valid | Self::Invalid)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -56,6 +64,9 @@ pub struct Report {
     pub function: String,
     pub target_file: String,
     pub target_function: String,
+    /// The name of the rules, unless they are the default and none were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub semantics: Option<String>,
     pub verdict: Answer,
     /// `None` exactly for a proof.
     pub reason: Option<String>,
@@ -92,6 +103,7 @@ impl Report {
             function: names.source,
             target_file: unit.files.target.name.clone(),
             target_function: names.target,
+            semantics: (options.rules != Rules::default()).then(|| Semantics::from(options.rules).name),
             verdict: Answer::Unknown,
             reason: None,
             ms: time.as_micros() as f64 / 1000.0,

@@ -38,6 +38,7 @@ impl Report {
 
     fn headline(&self) -> String {
         let mut line = self.subject();
+        line.extend(self.semantics.iter().flat_map(|name| [", under ", name]));
         if !self.assumptions.is_empty() {
             let assumptions: Vec<_> = self.assumptions.iter().map(ToString::to_string).collect();
             line += &format!(", assuming {}", assumptions.join(" and "));
