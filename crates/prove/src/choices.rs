@@ -131,6 +131,10 @@ impl<'t> Choices<'t> {
         self.leaves[leaf.0 as usize].1[index as usize]
     }
 
+    pub(crate) fn existing_sample(&self, leaf: Leaf, index: usize) -> Option<Term> {
+        self.leaves[leaf.0 as usize].1.get(index).copied()
+    }
+
     /// A new variable for a member.
     pub(crate) fn variable(&mut self, pick: Pick) -> Term {
         let variable = self.d.variable(self.d.width(&self.base(pick.leaf)));
@@ -209,13 +213,17 @@ impl<'t> Choices<'t> {
 
     /// The samples in `roots`, oldest first.
     pub(crate) fn samples(&mut self, roots: impl IntoIterator<Item = Term>) -> Vec<Term> {
+        self.varying(roots).into_iter().filter(|&term| self.d.is_variable(term)).collect()
+    }
+
+    /// The terms in `roots` that have samples, oldest first.
+    pub(crate) fn varying(&mut self, roots: impl IntoIterator<Item = Term>) -> Vec<Term> {
         let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
         let mut pending: Vec<_> = roots.into_iter().collect();
         while let Some(term) = pending.pop() {
             if !self.is_fixed(term) && seen.insert(term) {
-                let children = self.d.children(term);
-                found.extend(children.is_empty().then_some(term));
-                pending.extend(children);
+                found.push(term);
+                pending.extend(self.d.children(term));
             }
         }
         found.sort_unstable();

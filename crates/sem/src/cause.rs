@@ -97,6 +97,8 @@ pub enum PoisonCause {
 pub enum Doubt {
     #[error("the meaning of `{0}`")]
     Opaque(Text),
+    #[error("whether a `switch` may take undef bits that cannot change where it goes")]
+    IdleUndef,
     #[error("other threads")]
     Threads,
     #[error("what `{0}` promises")]

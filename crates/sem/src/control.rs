@@ -7,7 +7,8 @@ use smallvec::{SmallVec, smallvec};
 use crate::exec::Result;
 use crate::integer::in_range;
 use crate::{
-    BranchRule, Choice, Exec, Lane, Next, Provenance, SelectRule, Step, Symbol, Ub, Unsupported, Use, Value,
+    BranchRule, Choice, Doubt, Exec, Lane, Next, Provenance, SelectRule, Step, Symbol, Ub, Unsupported, Use,
+    Value,
 };
 
 impl<D: Domain> Exec<'_, D> {
@@ -149,6 +150,7 @@ impl<D: Domain> Exec<'_, D> {
                 jump(d, [(*if_true, taken), (*if_false, d.not(taken))])
             }
             Op::Switch { value, default, cases } => {
+                self.doubt_idle_undef(value, cases)?;
                 let value = self.operand(value)?;
                 let value = self.branch_on(&value[0]);
                 self.any_edge(&value, switch(d, &value.bits, *default, cases))
@@ -170,6 +172,25 @@ impl<D: Domain> Exec<'_, D> {
             op => return Err(Unsupported::construct(op.mnemonic())),
         };
         Ok(Step { value, next })
+    }
+
+    /// The LangRef makes a `switch` UB on any undef bits, but LLVM turns comparisons into switches as if
+    /// only those counted that can change its case. A run that hangs on the difference is no witness.
+    fn doubt_idle_undef(&mut self, operand: &Operand, cases: &[(Bits, BlockId)]) -> Result<()> {
+        let (d, lane) = (self.d, self.operand(operand)?.remove(0));
+        let (_, varies) = self.machine.pin(&lane.bits);
+        if self.program.rules.branch == BranchRule::Ub && self.may_hold(varies) {
+            let edge = cases.iter().fold(d.int(u32::BITS, 0), |others, (case, target)| {
+                d.ite(
+                    d.eq(&lane.bits, &d.constant(case)),
+                    &d.int(u32::BITS, u64::from(target.as_u32()) + 1),
+                    &others,
+                )
+            });
+            let (_, turns) = self.machine.pin(&edge);
+            self.doubt_if(d.all([varies, d.not(turns), d.not(lane.poison)]), Doubt::IdleUndef);
+        }
+        Ok(())
     }
 
     fn indirect_branch(&mut self, operand: &Operand, targets: &[BlockId]) -> Result<Next<D>> {

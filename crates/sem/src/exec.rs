@@ -1,11 +1,11 @@
 //! Running one instruction.
 
-use bezoar_ir::{self as ir, BlockId, Instruction, MetadataKind, Op, Operand, Type};
+use bezoar_ir::{self as ir, BlockId, Flags, Instruction, MetadataKind, Op, Operand, Type};
 use bezoar_num::Domain;
 use smallvec::{SmallVec, smallvec};
 
 use crate::{
-    Choice, Doubt, Frame, Lane, Machine, PoisonCause, Program, Provenance, Ub, Unsupported, Use, Value,
+    Choice, Doubt, Frame, Lane, Machine, PoisonCause, Program, Provenance, Rules, Ub, Unsupported, Use, Value,
 };
 
 pub(crate) type Result<T> = std::result::Result<T, Unsupported>;
@@ -88,7 +88,14 @@ impl<'a, D: Domain> Exec<'a, D> {
 
     /// An operation that needs only its operands, in an instruction or a constant.
     pub(crate) fn compute(&mut self, op: &Op, ty: &Type) -> Result<Value<D>> {
-        let uses = self.uses(op.operands())?;
+        let uses = match op {
+            Op::Select { flags, condition, if_true, if_false }
+                if self.looks_at_one_arm(*flags, condition) =>
+            {
+                self.exclusive_uses(condition, if_true, if_false)?
+            }
+            _ => self.uses(op.operands())?,
+        };
         Ok(match op {
             Op::Binary { op, flags, .. } => self.lanewise(&uses, |s, [a, b]| match s.is_bitwise([a, b]) {
                 true => s.bitwise_binary(*op, *flags, a, b),
@@ -146,6 +153,27 @@ impl<'a, D: Domain> Exec<'a, D> {
         }
         self.machine.separate(&mut uses);
         Ok(uses)
+    }
+
+    /// Whether a `select` depends on nothing of the arm that it does not choose.
+    fn looks_at_one_arm(&self, flags: Flags, condition: &Operand) -> bool {
+        *self.program.rules == Rules::default() && !flags.contains(Flags::VILE) && !condition.ty.is_vector()
+    }
+
+    /// The uses of such a `select`. Its arms need not be independent, so they stay as a phi has them.
+    fn exclusive_uses(
+        &mut self,
+        condition: &Operand,
+        a: &Operand,
+        b: &Operand,
+    ) -> Result<SmallVec<[Value<D>; 3]>> {
+        let mut arms = self.operand(a)?;
+        let lanes = arms.len();
+        arms.extend(self.operand(b)?);
+        let mut uses = [arms, self.operand(condition)?];
+        self.machine.separate(&mut uses);
+        let [arms, condition] = uses;
+        Ok(smallvec![condition, arms[..lanes].into(), arms[lanes..].into()])
     }
 
     /// Applies `rule` to each lane of the first `N` uses. A scalar among vectors goes to every lane.

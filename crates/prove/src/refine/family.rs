@@ -12,6 +12,9 @@ use super::{Obligation, Refinement};
 use crate::behaviour::Observation;
 use crate::choices::Pick;
 
+/// The samples of a leaf, after its first, at which the source's UB is ruled out from the start.
+const FURTHER_SAMPLES: usize = 2;
+
 /// Variables with their replacements.
 pub(super) type Assignment = Vec<(Term, Term)>;
 
@@ -22,16 +25,47 @@ pub(super) struct Family {
     copies: Option<FxHashMap<Term, Term>>,
     /// The target's side of each obligation, and its UB.
     pub targets: Vec<Observation>,
-    pub target_ub: Term,
+    pub target_hazards: Vec<Term>,
     /// For each obligation, that every instance so far fails it.
     pub failures: Vec<Term>,
     /// That the source goes past the bound.
     pub cutoff: Term,
 }
 
+/// One way for the target to fail.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Hazard(usize),
+    Obligation(usize),
+}
+
 impl Family {
+    pub(super) fn target_ub(&self, d: &Terms) -> Term {
+        d.any(self.target_hazards.iter().copied())
+    }
+
     pub(super) fn failure(&self, d: &Terms) -> Term {
-        d.or(self.target_ub, d.any(self.failures.iter().copied()))
+        d.any(self.target_hazards.iter().chain(&self.failures).copied())
+    }
+
+    pub(super) fn next_part(&self, d: &Terms) -> Option<Part> {
+        let open = |conditions: &[Term]| conditions.iter().position(|&it| d.known_truth(it) != Some(false));
+        open(&self.target_hazards).map(Part::Hazard).or_else(|| open(&self.failures).map(Part::Obligation))
+    }
+
+    pub(super) fn part(&self, part: Part) -> Term {
+        match part {
+            Part::Hazard(index) => self.target_hazards[index],
+            Part::Obligation(index) => self.failures[index],
+        }
+    }
+
+    /// Drops a part that has been shown never to hold.
+    pub(super) fn rule_out(&mut self, d: &Terms, part: Part) {
+        match part {
+            Part::Hazard(index) => self.target_hazards[index] = d.truth(false),
+            Part::Obligation(index) => self.failures[index] = d.truth(false),
+        }
     }
 }
 
@@ -52,7 +86,7 @@ impl Refinement<'_> {
         let cutoff = substitution(&guesses).apply(d, cutoff);
         let hazards =
             self.encoding.sides.target.behaviour.hazards.iter().filter(|hazard| !(alike && hazard.inherited));
-        let mut target_ub = d.any(hazards.map(|hazard| d.and(hazard.path, hazard.condition)));
+        let mut hazards: Vec<_> = hazards.map(|hazard| d.and(hazard.path, hazard.condition)).collect();
         let mut targets: Vec<_> =
             self.obligations.iter().map(|obligation| obligation.target.clone()).collect();
         let copies = (index > 0).then(FxHashMap::default);
@@ -60,22 +94,23 @@ impl Refinement<'_> {
             guesses,
             copies,
             targets: Vec::new(),
-            target_ub,
+            target_hazards: Vec::new(),
             failures: Vec::new(),
             cutoff,
         });
         if index > 0 {
-            let samples =
-                self.choices().samples(targets.iter().flat_map(|target| target.terms(d)).chain([target_ub]));
+            let samples = self
+                .choices()
+                .samples(targets.iter().flat_map(|target| target.terms(d)).chain(hazards.iter().copied()));
             let copies: Assignment =
                 samples.into_iter().map(|sample| (sample, self.copy(index, sample))).collect();
             let mut copies = substitution(&copies);
             targets = targets.iter().map(|target| target.map(d, |term| copies.apply(d, term))).collect();
-            target_ub = copies.apply(d, target_ub);
+            hazards = hazards.into_iter().map(|hazard| copies.apply(d, hazard)).collect();
         }
         let family = &mut self.families[index];
-        (family.failures, family.targets, family.target_ub) =
-            (vec![d.truth(true); targets.len()], targets, target_ub);
+        (family.failures, family.targets, family.target_hazards) =
+            (vec![d.truth(true); targets.len()], targets, hazards);
         let guesses = family.guesses.clone();
         for obligation in 0..self.obligations.len() {
             let Obligation { source, target, .. } = &self.obligations[obligation];
@@ -86,9 +121,8 @@ impl Refinement<'_> {
                 self.add_instance(index, obligation, &samples);
             }
         }
-        if self.rounds > 0 {
-            self.assume_safe(index);
-            self.assumed.append(&mut self.held);
+        if self.prepared {
+            self.assume_safe(index, self.encoding.has_no_objects());
         }
     }
 
@@ -102,7 +136,7 @@ impl Refinement<'_> {
         let leaf = self.leaf_of(sample);
         let copy = self.choices().variable(Pick { leaf, sample: None });
         let member = self.choices().set(leaf).contains(self.d, copy);
-        self.assumed.push(member);
+        self.assumptions.add(self.d, member, true);
         self.families[family].copies.get_or_insert_default().insert(sample, copy);
         copy
     }
@@ -132,24 +166,38 @@ impl Refinement<'_> {
     }
 
     /// Assumes that the source has no UB when it samples as the target most likely does.
-    pub(super) fn assume_safe(&mut self, family: usize) {
+    pub(super) fn assume_safe(&mut self, family: usize, active: bool) {
         let (guesses, excuses) = (self.families[family].guesses.clone(), self.excuses.clone());
         let samples = self.choices().samples(excuses);
-        let alike: Assignment =
-            samples.iter().map(|&sample| (sample, self.same_sample(family, &guesses, sample))).collect();
-        let uniform: Assignment =
-            samples.iter().map(|&sample| (sample, self.usual_member(family, &guesses, sample))).collect();
-        self.assume_safe_with(family, &alike);
-        if uniform != alike {
-            self.assume_safe_with(family, &uniform);
+        let mut instances = vec![Assignment::new(); 2 + FURTHER_SAMPLES];
+        for sample in samples {
+            let (leaf, usual) = (self.leaf_of(sample), self.usual_member(family, &guesses, sample));
+            let further =
+                (1..=FURTHER_SAMPLES).map(|index| self.encoding.inputs.choices.existing_sample(leaf, index));
+            let further: Vec<_> = [Some(sample)].into_iter().chain(further).collect();
+            instances[0].push((sample, usual));
+            for (instance, other) in instances[1..].iter_mut().zip(further) {
+                let member = other
+                    .map(|other| self.copy(family, other))
+                    .map_or(usual, |copy| self.member(&guesses, sample, copy));
+                instance.push((sample, member));
+            }
         }
+        instances.dedup();
+        instances.iter().for_each(|samples| self.assume_safe_with(family, samples, |_| active));
     }
 
-    pub(super) fn assume_safe_with(&mut self, family: usize, samples: &Assignment) {
+    /// Assumes that the source has no UB with these samples. The parts that pass `active` are so at once.
+    pub(super) fn assume_safe_with(
+        &mut self,
+        family: usize,
+        samples: &Assignment,
+        active: impl Fn(Term) -> bool,
+    ) {
         let mut instance = substitution(self.families[family].guesses.iter().chain(samples));
         for index in 0..self.excuses.len() {
             let safe = self.d.not(instance.apply(self.d, self.excuses[index]));
-            self.hold(safe);
+            self.assumptions.add(self.d, safe, active(safe));
         }
     }
 }

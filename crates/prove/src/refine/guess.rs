@@ -5,11 +5,12 @@ use bezoar_sem::Choice;
 use bezoar_smt::Term;
 
 use super::Refinement;
+use super::align::align;
 use super::family::{Assignment, substitution};
 use crate::choices::{Purpose, Set};
 
 /// The most leaves of the target's that one of the source's is compared with.
-const MAX_ALIASES: usize = 12;
+const MAX_ALIASES: usize = 6;
 
 impl Refinement<'_> {
     /// The set from which the source picks `variable`, once it has settled its choices by `guesses`.
@@ -24,11 +25,6 @@ impl Refinement<'_> {
         let set = self.source_set(guesses, variable);
         let sure = set == choices.set(leaf) && choices.pick(wanted).is_some_and(|pick| pick.leaf == leaf);
         if sure { wanted } else { set.nearest(self.d, wanted) }
-    }
-
-    pub(super) fn same_sample(&mut self, family: usize, guesses: &Assignment, sample: Term) -> Term {
-        let copy = self.copy(family, sample);
-        self.member(guesses, sample, copy)
     }
 
     /// The one member of a sample's set that the target most likely uses.
@@ -148,20 +144,34 @@ impl Refinement<'_> {
         let (d, super::Obligation { source, target, .. }) = (self.d, self.obligations[obligation].clone());
         let (own, theirs) =
             (self.choices().samples(source.terms(d)), self.choices().samples(target.terms(d)));
+        let aligned = if own.len() > 1 || own != theirs {
+            align(d, self.choices(), &source, &target)
+        } else {
+            Default::default()
+        };
         let (mut samples, mut open) = (Assignment::new(), Vec::new());
+        let mut taken: Vec<_> = aligned.values().copied().collect();
         for &sample in &own {
-            let leaf = self.leaf_of(sample);
-            let twin = theirs
-                .iter()
-                .find(|&&other| other == sample)
-                .or_else(|| theirs.iter().find(|&&other| self.leaf_of(other) == leaf));
+            let (leaf, placed) = (self.leaf_of(sample), aligned.get(&sample));
+            let kin = theirs.iter().filter(|&&other| self.leaf_of(other) == leaf);
+            let twin =
+                kin.min_by_key(|&other| (Some(other) != placed, taken.contains(other), *other != sample));
+            taken.extend(twin);
             let guess = match (twin, self.choices().set(leaf)) {
                 (Some(&twin), _) => {
                     let copy = self.copy(family, twin);
                     self.member(guesses, sample, copy)
                 }
                 (None, Set::Cube { base, .. }) if d.as_application(base).is_some() => {
-                    self.guess_alias(family, guesses, sample, &own, &theirs)
+                    let distance = |other: Term| {
+                        own.partition_point(|&it| it < sample)
+                            .abs_diff(theirs.partition_point(|&it| it < other))
+                    };
+                    let mut aliases = theirs.clone();
+                    aliases.sort_by_key(|&other| {
+                        (Some(&other) != placed, own.contains(&other), distance(other))
+                    });
+                    self.guess_alias(family, guesses, sample, &aliases)
                 }
                 (None, Set::Cube { base, .. }) if self.choices().pick(base).is_none() => {
                     self.usual_member(family, guesses, sample)
@@ -188,31 +198,25 @@ impl Refinement<'_> {
     }
 
     /// For bytes from outside that the target may read under another name: its sample where it does.
-    fn guess_alias(
-        &mut self,
-        family: usize,
-        guesses: &Assignment,
-        sample: Term,
-        own: &[Term],
-        theirs: &[Term],
-    ) -> Term {
+    fn guess_alias(&mut self, family: usize, guesses: &Assignment, sample: Term, theirs: &[Term]) -> Term {
         let d = self.d;
         let mut guess = self.usual_member(family, guesses, sample);
         let Set::Cube { base, mask } = self.source_set(guesses, sample) else { return guess };
         let function = |term: Term| d.as_application(term).map(|(function, _)| function);
-        let rank =
-            |samples: &[Term], sample: &Term| samples.iter().position(|other| other == sample).unwrap_or(0);
-        let mut aliases: Vec<_> = (theirs.iter().filter(|other| !own.contains(other)))
-            .filter_map(|&other| match self.encoding.inputs.choices.set(self.leaf_of(other)) {
-                Set::Cube { base: theirs, mask }
-                    if d.width(&theirs) == d.width(&base) && function(theirs).is_some() =>
-                {
-                    Some((other, theirs, mask))
-                }
-                _ => None,
-            })
-            .collect();
-        aliases.sort_by_key(|(other, ..)| rank(theirs, other).abs_diff(rank(own, &sample)));
+        let alias = |&other: &Term| match self.encoding.inputs.choices.set(self.leaf_of(other)) {
+            Set::Cube { base: theirs, mask }
+                if d.width(&theirs) == d.width(&base) && function(theirs).is_some() =>
+            {
+                Some((other, theirs, mask))
+            }
+            _ => None,
+        };
+        let plainly_apart = |&(_, theirs, _): &(Term, Term, Term)| {
+            let mut args = d.children(base).into_iter().zip(d.children(theirs));
+            function(base) == function(theirs)
+                && args.any(|(a, b)| d.constant_difference(a, b).is_some_and(|it| !it.is_zero()))
+        };
+        let aliases: Vec<_> = theirs.iter().filter_map(alias).filter(|it| !plainly_apart(it)).collect();
         for &(other, their_base, their_mask) in aliases.iter().take(MAX_ALIASES).rev() {
             let (own_args, their_args) = (d.children(base), d.children(their_base));
             let same = match function(base) == function(their_base) {

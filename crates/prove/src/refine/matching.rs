@@ -12,6 +12,15 @@ use super::family::Assignment;
 /// The most combinations of candidates that are all tried.
 const MAX_COMBINATIONS: usize = 256;
 
+/// How hard to look for choices, and until when.
+#[derive(Clone, Copy)]
+pub(super) enum Effort {
+    /// Among the candidates.
+    Candidates(Instant),
+    /// So that finding none shows that there are none.
+    Complete(Instant),
+}
+
 /// A choice to be made.
 pub(super) struct Wanted {
     pub variable: Term,
@@ -84,9 +93,9 @@ impl Refinement<'_> {
         wanted: &[Wanted],
         free: &[Term],
         equations: &[(Term, Term)],
-        deadline: Instant,
+        effort: Effort,
     ) -> Result<Option<Assignment>, GaveUp> {
-        let d = self.d;
+        let (d, Effort::Candidates(deadline) | Effort::Complete(deadline)) = (self.d, effort);
         let variables: Vec<_> =
             wanted.iter().map(|wanted| wanted.variable).chain(free.iter().copied()).collect();
         let (goals, tables) = fix_inputs(d, model, goals, &variables);
@@ -115,6 +124,9 @@ impl Refinement<'_> {
                     .map(|((variable, options), pick)| (*variable, options[pick].0))
                     .collect(),
             ));
+        }
+        if matches!(effort, Effort::Candidates(_)) {
+            return Ok(None);
         }
         let Some(found) = self.ask(&[&trial.goals[..], &tables].concat(), deadline)? else { return Ok(None) };
         trial.model = found;

@@ -5,6 +5,8 @@
 //! candidate. If some choice matches it after all, that choice is added as an instance and the search
 //! goes on; if none does, it is a counterexample.
 
+mod align;
+mod assumptions;
 mod family;
 mod guess;
 mod matching;
@@ -18,6 +20,7 @@ use bezoar_sem::Doubt;
 use bezoar_smt::{Answer, GaveUp, Model, Solver, Term, Terms};
 use rustc_hash::FxHashSet;
 
+use assumptions::Assumptions;
 use family::Family;
 
 use crate::behaviour::{Key, Observation};
@@ -25,10 +28,10 @@ use crate::choices::{Choices, Leaf};
 use crate::encode::Encoding;
 use crate::{Options, facts};
 
-/// With no more assumptions than this, all are in the first query. Otherwise they come in as needed.
-const FEW_ASSUMPTIONS: usize = 24;
-/// The rounds in which only the assumptions that a model breaks come in.
-const CAUTIOUS_ROUNDS: u32 = 2;
+/// An assumption that brings no more atoms than this to a query is cheap to add.
+const NEAR: usize = 2;
+/// The rounds of one query in which only the assumptions that a model breaks come in.
+const CAUTIOUS_ROUNDS: u32 = 3;
 
 /// Part of an observation, whose samples in the source no other part shares.
 #[derive(Clone)]
@@ -64,11 +67,9 @@ pub(crate) struct Refinement<'t> {
     excuses: Vec<Term>,
     obligations: Vec<Obligation>,
     families: Vec<Family>,
-    /// True assumptions that are in the query, and those that are held back.
-    assumed: Vec<Term>,
-    held: Vec<Term>,
-    known: FxHashSet<Term>,
-    rounds: u32,
+    assumptions: Assumptions,
+    /// Whether the excuses and assumptions have been gathered, which most pairs never need.
+    prepared: bool,
 }
 
 impl<'t> Refinement<'t> {
@@ -82,10 +83,8 @@ impl<'t> Refinement<'t> {
             excuses: Vec::new(),
             obligations,
             families: Vec::new(),
-            assumed: Vec::new(),
-            held: Vec::new(),
-            known: FxHashSet::default(),
-            rounds: 0,
+            assumptions: Assumptions::default(),
+            prepared: false,
         };
         let guesses = refinement.guess_settled();
         refinement.add_family(guesses);
@@ -96,33 +95,20 @@ impl<'t> Refinement<'t> {
         &mut self.encoding.inputs.choices
     }
 
-    fn hold(&mut self, assumption: Term) {
-        if self.d.known_truth(assumption) != Some(true) && self.known.insert(assumption) {
-            self.held.push(assumption);
-        }
-    }
-
-    /// Gathers the assumptions, which most pairs never need.
-    fn prepare(&mut self, goal: &[Term]) {
+    fn prepare(&mut self) {
         let d = self.d;
+        self.prepared = true;
         let source = &self.encoding.sides.source.behaviour;
         self.excuses = source.hazards.iter().map(|hazard| d.and(hazard.path, hazard.condition)).collect();
-        self.assume_safe(0);
-        facts::objects(&mut self.encoding).into_iter().for_each(|fact| self.hold(fact));
-        if self.held.len() <= FEW_ASSUMPTIONS {
-            self.assumed.append(&mut self.held);
-        }
-        // A member whose set shows nowhere else may as well be free.
-        let mentioned = d.reachable(&[goal, &self.assumed].concat());
-        let shows = |term: Term| mentioned.binary_search(&term).is_ok();
-        for (variable, pick) in self.choices().picks() {
-            let (set, base) = (self.choices().set(pick.leaf), self.choices().base(pick.leaf));
-            let varies = self.choices().varies(pick.leaf);
-            if shows(variable) && (shows(base) || shows(varies)) {
-                self.assumed.push(set.contains(d, variable));
-            } else {
-                self.hold(set.contains(d, variable));
-            }
+        self.assume_safe(0, false);
+        let choices = &self.encoding.inputs.choices;
+        let members: Vec<_> = choices
+            .picks()
+            .into_iter()
+            .map(|(variable, pick)| choices.set(pick.leaf).contains(d, variable))
+            .collect();
+        for fact in members.into_iter().chain(facts::objects(&mut self.encoding)) {
+            self.assumptions.add(d, fact, false);
         }
     }
 
@@ -152,12 +138,56 @@ impl<'t> Refinement<'t> {
 
     /// Looks for a counterexample within the bound.
     pub(crate) fn search(&mut self, wishes: Wishes, deadline: Instant) -> Result<Finding, GaveUp> {
-        loop {
-            let Some(model) = self.solve(&[&self.goal(false)[..], wishes.conditions].concat(), deadline)?
-            else {
-                return Ok(Finding::Nothing);
+        let d = self.d;
+        if self.is_plainly_false(&self.goal(false)) {
+            return Ok(Finding::Nothing);
+        }
+        // Where objects are involved, each way to fail needs few of the assumptions, and is tried alone.
+        while self.families.len() == 1 && !wishes.placed && !self.encoding.has_no_objects() {
+            let Some(part) = self.families[0].next_part(d) else { return Ok(Finding::Nothing) };
+            let goal = |this: &Self| match &this.families[..] {
+                [family] => vec![family.part(part), this.goal(false)[1]],
+                _ => this.goal(false),
             };
-            if self.learn_facts(&model, wishes.placed) || self.correct_searches(&model, deadline)? {
+            match self.pursue(goal, false, deadline)? {
+                Finding::Nothing if self.families.len() == 1 => self.families[0].rule_out(d, part),
+                finding => return Ok(finding),
+            }
+        }
+        self.pursue(|this| [&this.goal(false)[..], wishes.conditions].concat(), wishes.placed, deadline)
+    }
+
+    fn is_plainly_false(&self, goal: &[Term]) -> bool {
+        goal.iter().any(|&conjunct| self.d.known_truth(conjunct) == Some(false))
+    }
+
+    /// Solves `goal`, and answers each model with an assumption, a fact or a choice that rules it out.
+    fn pursue(
+        &mut self,
+        goal: impl Fn(&Self) -> Vec<Term>,
+        placed: bool,
+        deadline: Instant,
+    ) -> Result<Finding, GaveUp> {
+        let d = self.d;
+        self.start_query(&goal(self), placed);
+        let mut rounds = 0;
+        loop {
+            let goal = goal(self);
+            let Some(model) = self.solve(&goal, deadline)? else { return Ok(Finding::Nothing) };
+            if self.assumptions.enforce(d, &goal, &model, NEAR) {
+                continue;
+            }
+            rounds += 1;
+            if rounds <= CAUTIOUS_ROUNDS && self.try_other_samples(&model, deadline)? {
+                continue;
+            }
+            if self.assumptions.enforce(d, &goal, &model, usize::MAX) {
+                if rounds > CAUTIOUS_ROUNDS || self.encoding.has_no_objects() {
+                    self.assumptions.set_all(true);
+                }
+                continue;
+            }
+            if self.learn_facts(&model, placed) || self.correct_searches(&model, deadline)? {
                 continue;
             }
             match self.repair(&model, deadline)? {
@@ -168,36 +198,37 @@ impl<'t> Refinement<'t> {
         }
     }
 
+    fn start_query(&mut self, goal: &[Term], all_assumptions: bool) {
+        if !self.prepared {
+            self.prepare();
+        }
+        match all_assumptions {
+            true => self.assumptions.set_all(true),
+            false => self.assumptions.focus(self.d, goal, usize::from(self.encoding.has_no_objects())),
+        }
+    }
+
     /// After a search that found nothing: whether no run goes past the bound.
     pub(crate) fn is_exhaustive(&mut self, deadline: Instant) -> Result<bool, GaveUp> {
         if self.encoding.sides.iter().all(|side| side.behaviour.cutoffs.is_empty()) {
             return Ok(true);
         }
-        Ok(self.solve(&self.goal(true), deadline)?.is_none())
+        let goal = self.goal(true);
+        self.start_query(&goal, false);
+        while let Some(model) = self.solve(&goal, deadline)? {
+            if !self.assumptions.enforce(self.d, &goal, &model, usize::MAX) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
-    /// A model of `goal` and of all assumptions.
+    /// A model of `goal` and of the active assumptions.
     fn solve(&mut self, goal: &[Term], deadline: Instant) -> Result<Option<Model>, GaveUp> {
-        let d = self.d;
-        if goal.iter().any(|&conjunct| d.known_truth(conjunct) == Some(false)) {
+        if self.is_plainly_false(goal) {
             return Ok(None);
         }
-        if self.rounds == 0 {
-            self.prepare(goal);
-        }
-        loop {
-            self.rounds += 1;
-            let Some(model) = self.ask(&[goal, &self.assumed].concat(), deadline)? else { return Ok(None) };
-            let (kept, broken): (Vec<_>, Vec<_>) = self.held.iter().partition(|&&held| model.holds(d, held));
-            if broken.is_empty() {
-                return Ok(Some(model));
-            }
-            self.assumed.extend(broken);
-            self.held = kept;
-            if self.rounds > CAUTIOUS_ROUNDS || self.held.len() <= FEW_ASSUMPTIONS {
-                self.assumed.append(&mut self.held);
-            }
-        }
+        self.ask(&goal.iter().copied().chain(self.assumptions.active()).collect::<Vec<_>>(), deadline)
     }
 
     pub(crate) fn ask(&mut self, conjuncts: &[Term], deadline: Instant) -> Result<Option<Model>, GaveUp> {
@@ -211,17 +242,16 @@ impl<'t> Refinement<'t> {
 
     /// Adds the facts that `model` breaks, and says whether there were any.
     fn learn_facts(&mut self, model: &Model, placed: bool) -> bool {
-        let mut broken = facts::broken(&mut self.encoding, model, placed);
-        broken.retain(|&fact| self.known.insert(fact));
+        let broken = facts::broken(&mut self.encoding, model, placed);
+        let mut learnt =
+            broken.into_iter().filter(|&fact| self.assumptions.add(self.d, fact, true)).count() > 0;
         let clashes = facts::clashes(&self.encoding, model);
-        let before = self.assumed.len();
-        self.assumed.extend(broken);
         if !clashes.is_empty() {
             self.excuses.extend(clashes);
-            (0..self.families.len()).for_each(|family| self.assume_safe(family));
-            self.assumed.append(&mut self.held);
+            (0..self.families.len()).for_each(|family| self.assume_safe(family, false));
+            learnt |= self.assumptions.enforce(self.d, &[], model, usize::MAX);
         }
-        self.assumed.len() > before
+        learnt
     }
 
     /// `model`, with the source's settled choices as last guessed.
@@ -253,7 +283,10 @@ fn obligations(encoding: &mut Encoding) -> Vec<Obligation> {
     }
     // The source must be in doubt wherever the target is.
     let mut doubts = FxHashSet::default();
-    let binding = target.doubts.iter().filter(|(doubt, _)| !matches!(doubt, Doubt::Implementation(_)));
+    let binding = target
+        .doubts
+        .iter()
+        .filter(|(doubt, _)| !matches!(doubt, Doubt::Implementation(_) | Doubt::IdleUndef));
     for (doubt, _) in binding.filter(|(doubt, _)| doubts.insert(doubt)) {
         let absent = |side: &crate::behaviour::Behaviour| Observation {
             when: d.not(side.doubt(d, doubt)),

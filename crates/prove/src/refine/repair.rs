@@ -6,8 +6,8 @@ use bezoar_num::Domain;
 use bezoar_smt::{GaveUp, Model, Term};
 
 use super::Refinement;
-use super::family::{Assignment, Family, substitution};
-use super::matching::Wanted;
+use super::family::{Assignment, substitution};
+use super::matching::{Effort, Wanted};
 use crate::behaviour::Observation;
 use crate::facts;
 
@@ -43,11 +43,11 @@ impl Refinement<'_> {
         let mut stuck = false;
         for family in (self.first_family()..self.families.len()).rev() {
             let excused = self.excuse(model, family, deadline)?;
+            let open = !excused && !model.holds(d, self.families[family].target_ub(d));
             let mut matched = false;
             for obligation in 0..self.obligations.len() {
-                let Family { failures, target_ub, .. } = &self.families[family];
-                if !excused && !model.holds(d, *target_ub) && model.holds(d, failures[obligation]) {
-                    if !self.resample(model, family, obligation, deadline)? {
+                if open && model.holds(d, self.families[family].failures[obligation]) {
+                    if !self.resample(model, family, obligation, Effort::Complete(deadline))? {
                         matched = false;
                         break;
                     }
@@ -55,7 +55,7 @@ impl Refinement<'_> {
                 }
             }
             let holds = |term: &Term| model.holds(d, *term);
-            if !holds(&self.families[family].failure(d)) || !self.assumed.iter().all(holds) {
+            if !holds(&self.families[family].failure(d)) || !self.assumptions.active().all(|it| holds(&it)) {
                 return Ok(Outcome::Repaired);
             }
             stuck |= excused || matched;
@@ -68,6 +68,17 @@ impl Refinement<'_> {
         } else {
             self.resettle(model, deadline)
         }
+    }
+
+    /// Adds an instance for the first failing obligation, if a likely one rules `model` out.
+    pub(super) fn try_other_samples(&mut self, model: &Model, deadline: Instant) -> Result<bool, GaveUp> {
+        let (d, family) = (self.d, self.families.len() - 1);
+        let failing = self.families[family].failures.iter().position(|&fails| model.holds(d, fails));
+        let Some(obligation) = failing.filter(|_| !model.holds(d, self.families[family].target_ub(d))) else {
+            return Ok(false);
+        };
+        Ok(self.resample(model, family, obligation, Effort::Candidates(deadline))?
+            && !model.holds(d, self.families[family].failures[obligation]))
     }
 
     fn rename(&self, guesses: &Assignment, variables: &[Term]) -> Renamed {
@@ -106,7 +117,7 @@ impl Refinement<'_> {
         family: usize,
         first: &Assignment,
         theirs: &[Term],
-        (equations, deadline): (&[(Term, Term)], Instant),
+        (equations, effort): (&[(Term, Term)], Effort),
         goals: impl FnOnce(&Self, &Assignment) -> Vec<Term>,
     ) -> Result<Option<Assignment>, GaveUp> {
         let (d, guesses) = (self.d, self.families[family].guesses.clone());
@@ -127,7 +138,7 @@ impl Refinement<'_> {
         let mut own = substitution(guesses.iter().chain(&renamed.names));
         let equations: Vec<_> = equations.iter().map(|&(left, right)| (own.apply(d, left), right)).collect();
         let goals = [goals(self, &renamed.names), renamed.members].concat();
-        let Some(found) = self.find_choices(model, &goals, &wanted, &[], &equations, deadline)? else {
+        let Some(found) = self.find_choices(model, &goals, &wanted, &[], &equations, effort)? else {
             return Ok(None);
         };
         let member = |((&(sample, _), (_, term)), wanted): ((&(Term, Term), (Term, Term)), &Wanted)| {
@@ -172,10 +183,10 @@ impl Refinement<'_> {
                     .apply(d, d.any(excuses.iter().copied())),
             ]
         };
-        let found = self.find_samples(model, family, &first, &theirs, (&[], deadline), goal)?;
+        let found =
+            self.find_samples(model, family, &first, &theirs, (&[], Effort::Complete(deadline)), goal)?;
         if let Some(samples) = &found {
-            self.assume_safe_with(family, &[&samples[..], &single].concat());
-            self.assumed.append(&mut self.held);
+            self.assume_safe_with(family, &[&samples[..], &single].concat(), |safe| !model.holds(d, safe));
         }
         Ok(found.is_some())
     }
@@ -186,7 +197,7 @@ impl Refinement<'_> {
         model: &Model,
         family: usize,
         obligation: usize,
-        deadline: Instant,
+        effort: Effort,
     ) -> Result<bool, GaveUp> {
         let (d, guesses) = (self.d, self.families[family].guesses.clone());
         let first = self.guess_samples(family, &guesses, obligation);
@@ -196,7 +207,7 @@ impl Refinement<'_> {
         let target: Vec<_> = self.obligations[obligation].target.terms(d).collect();
         let (theirs, equations) = (self.choices().samples(target), self.equations(family, obligation));
         let goal = |this: &Self, names: &Assignment| vec![this.meets(family, obligation, &guesses, names)];
-        let found = self.find_samples(model, family, &first, &theirs, (&equations, deadline), goal)?;
+        let found = self.find_samples(model, family, &first, &theirs, (&equations, effort), goal)?;
         found.iter().for_each(|samples| self.add_instance(family, obligation, samples));
         Ok(found.is_some())
     }
@@ -232,7 +243,8 @@ impl Refinement<'_> {
         for free_samples in [false, true] {
             let (goals, free) = self.matching_goals(&renamed, free_samples);
             if found.is_none() && free_samples != free.is_empty() {
-                found = self.find_choices(model, &goals, &wanted, &free, &equations, deadline)?;
+                found =
+                    self.find_choices(model, &goals, &wanted, &free, &equations, Effort::Complete(deadline))?;
             }
         }
         let Some(found) = found else { return Ok(Outcome::Impossible) };
@@ -273,7 +285,7 @@ impl Refinement<'_> {
         let excused = substitution(settled.names.iter().chain(&loosen(self, likely))).apply(d, excuse);
         let mut matches = Vec::new();
         for family in 0..self.families.len() {
-            matches.push(d.not(self.families[family].target_ub));
+            matches.push(d.not(self.families[family].target_ub(d)));
             for obligation in 0..self.obligations.len() {
                 let likely = self.guess_samples(family, &settled.names, obligation);
                 let samples = loosen(self, likely);
@@ -320,6 +332,6 @@ impl Refinement<'_> {
             d.all(shown.iter().map(|(source, target)| own(self, source).is_refined_by(d, target)))
         });
         goals.push(d.or(excused, matches.unwrap_or(d.truth(false))));
-        Ok(self.find_choices(model, &goals, &[], &free, &[], deadline)?.is_some())
+        Ok(self.find_choices(model, &goals, &[], &free, &[], Effort::Complete(deadline))?.is_some())
     }
 }
