@@ -37,13 +37,14 @@ impl Interpreter<'_> {
         };
         if self.spend(1) {
             let (site, ordered, permissions) = (self.site, call.effects.ordered, call.permissions());
-            let signature = call.signature;
+            let (kept, signature) = (call.args.iter().map(|arg| arg.kept).collect(), call.signature);
             self.run.calls.push(CallRecord {
                 site,
                 signature,
                 ordered,
                 permissions,
                 args,
+                kept,
                 memory,
                 response: index,
                 wrote,

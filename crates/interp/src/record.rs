@@ -54,6 +54,8 @@ pub struct CallRecord {
     pub permissions: Vec<bool>,
     /// The lanes of each argument, or the bytes of one that is passed by value.
     pub args: Vec<Vec<Seen>>,
+    /// Whether the callee may keep each argument.
+    pub kept: Vec<bool>,
     /// What the callee can read of each watched byte.
     pub memory: Vec<Cell>,
     /// Its index in [`crate::World::responses`].

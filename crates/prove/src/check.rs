@@ -62,6 +62,7 @@ impl Checker<'_> {
         let mut plan = Plan {
             bytewise: false,
             inline: false,
+            merge: true,
             arithmetic: Treatment::Untried,
             unroll,
             slots: Both::default(),
@@ -80,13 +81,14 @@ impl Checker<'_> {
                     continue;
                 }
             };
-            let coarse = encoding.coarse;
+            let Encoding { coarse, weakened, .. } = encoding;
             let modular = !plan.inline && !encoding.is_whole();
             let mut refinement = Refinement::new(encoding, self.options);
             let deadline = if rewrites.is_some() { self.halfway() } else { self.deadline };
             let found = match refinement.search(Wishes::default(), deadline) {
                 Ok(Finding::Nothing) => Ok(None),
-                Ok(_) if coarse || modular => {
+                Ok(_) if coarse || modular || weakened => {
+                    plan.merge &= !weakened || coarse || modular;
                     // A callee's body has other allocations, and most often does not need single bytes.
                     plan.bytewise |= coarse && !modular;
                     plan.inline = true;

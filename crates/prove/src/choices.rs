@@ -267,6 +267,17 @@ impl<'t> Choices<'t> {
         }
     }
 
+    /// A member of `term`. Each sample becomes the first of its `candidates` that is of its leaf, or else
+    /// the leaf's first sample.
+    pub(crate) fn resample(&mut self, term: Term, candidates: impl Fn(Term) -> Vec<Term> + Copy) -> Term {
+        self.replace(term, &mut FxHashMap::default(), &mut |choices, sample, leaf, _| {
+            let kin = candidates(sample)
+                .into_iter()
+                .find(|&other| choices.pick(other).is_some_and(|pick| pick.leaf == leaf));
+            kin.unwrap_or_else(|| choices.sample(leaf, 0))
+        })
+    }
+
     /// The member of `term` that has the base of every leaf.
     pub(crate) fn canonical(&mut self, term: Term) -> Term {
         let mut done = std::mem::take(&mut self.canonical);

@@ -45,6 +45,10 @@ pub(crate) fn objects(encoding: &mut Encoding) -> Vec<Term> {
         }
     }
     let inputs = &mut encoding.inputs;
+    // The bounds of an object imply this, but only to a solver that works hard.
+    for &(path, address) in encoding.sides.source.accessed.iter().filter(|_| !null_is_valid) {
+        facts.push(d.implies(path, d.not(d.is_zero(&inputs.choices.resample(address, |_| Vec::new())))));
+    }
     for index in (0..inputs.named.len()).filter(|_| !inputs.unnamed.is_empty()).collect::<Vec<_>>() {
         let (named, unnamed) =
             (inputs.named[index].object, inputs.unnamed_object(inputs.object_id(index as u32 + 1)));

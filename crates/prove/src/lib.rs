@@ -4,6 +4,8 @@
 //! choice of the source's matches the target (`refine`), and has the interpreter confirm any that it
 //! finds (`witness`).
 
+mod align;
+mod assumptions;
 mod behaviour;
 mod check;
 mod choices;

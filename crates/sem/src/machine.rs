@@ -86,7 +86,7 @@ pub trait Machine<D: Domain>: Tracker<D> {
 
     /// Notes an access, to find those whose [`crate::Mark`]s conflict.
     fn touch(&mut self, when: D::Bool, place: &Place<D>, size: &D::Bits, writes: bool);
-    /// Notes a load or a store. An unordered one is plain to its own thread, but not to others.
+    /// Notes a load or a store that is not volatile. An unordered one is plain to its own thread, but not to others.
     fn note_atomicity(&mut self, _pointer: &Lane<D>, _ordering: Option<Ordering>) {}
     /// The `size` bytes at `place`, the first least significant. They are poison if any is. A `pointer`
     /// has the provenance of its first byte.

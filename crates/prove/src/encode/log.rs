@@ -97,9 +97,12 @@ impl Encoder<'_, '_> {
             return;
         }
         let spot = Spot::of(d, place);
+        let write = match write {
+            Write::Lane(lane) => Write::Lane(self.merge_store(when, spot.address, lane)),
+            other => other,
+        };
         let (size, pointers) = match &write {
             Write::Lane(lane) => {
-                self.stored.push((spot.address, lane.bits));
                 let size = d.int(self.program.address_width(), (d.width(&lane.bits) / 8).into());
                 (size, lane.provenance.iter().cloned().collect())
             }

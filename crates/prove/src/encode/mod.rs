@@ -5,6 +5,7 @@ mod conflicts;
 mod control;
 mod dependence;
 mod log;
+mod merge;
 mod objects;
 mod observe;
 mod path;
@@ -30,6 +31,7 @@ pub(crate) use calls::CallSite;
 pub(crate) use conflicts::Touch;
 use dependence::Unknowns;
 use log::Log;
+use merge::{Merger, Sinks};
 use objects::Locals;
 pub(crate) use objects::{Local, Slot};
 use path::Paths;
@@ -50,6 +52,8 @@ pub(crate) struct Plan {
     pub bytewise: bool,
     /// Whether a callee means its body even where both sides could call it alike.
     pub inline: bool,
+    /// Whether the source's terms may stand in for the target's that refine them.
+    pub merge: bool,
     pub arithmetic: Treatment,
     pub unroll: u32,
     /// Where each allocation goes, in order. The rest get their own numbers.
@@ -67,7 +71,9 @@ pub(crate) struct Encoded {
     pub calls: Vec<CallSite>,
     pub touches: Vec<Touch>,
     /// The address and value of each store.
-    pub stored: Vec<(Term, Term)>,
+    pub stored: Vec<(Term, Lane<Terms>)>,
+    /// The path and address of each load and store that is not volatile.
+    pub accessed: Vec<(Term, Term)>,
     /// The callees whose bodies were passed over.
     pub passed_over: Vec<Name>,
     /// The flags of the float arithmetic that allow rewrites.
@@ -82,6 +88,8 @@ pub(crate) struct Encoding<'t> {
     pub sides: Both<Encoded>,
     /// Whether a bytewise plan would know more.
     pub coarse: bool,
+    /// Whether merging has made the target less defined.
+    pub weakened: bool,
 }
 
 impl Encoding<'_> {
@@ -121,8 +129,8 @@ pub(crate) struct Encoder<'e, 't> {
     touches: Vec<Touch>,
     /// The path, address and ordering of each load and store.
     accesses: Vec<(Term, Term, Option<Ordering>)>,
-    /// The address and value of each store.
-    stored: Vec<(Term, Term)>,
+    sinks: Sinks,
+    merger: Option<Merger<'t>>,
     passed_over: Vec<Name>,
     rewriting: Flags,
     /// The values of the innermost function.
@@ -154,6 +162,7 @@ pub(crate) fn encode<'t>(
     let args = source.attempt(|it| it.inputs().arguments(options))?;
     let source_exits = source.attempt(|it| it.activate(pair.source.id, &args, None))?;
     source.add_conflicts();
+    target.merger = source.merger();
     target.inherited = std::mem::take(&mut source.hazards);
     let target_exits = target.attempt(|it| it.activate(pair.target.id, &args, None))?;
     target.add_conflicts();
@@ -162,8 +171,9 @@ pub(crate) fn encode<'t>(
     source.attempt(|it| it.observe_all(source_exits, shield))?;
     target.attempt(|it| it.observe_all(target_exits, shield))?;
     let coarse = source.coarse || target.coarse;
+    let weakened = target.merger.take().is_some_and(|merger| merger.weakened);
     let sides = Both { source: source.into_encoded(), target: target.into_encoded() };
-    Ok(Encoding { inputs: inputs.into_inner(), sides, coarse })
+    Ok(Encoding { inputs: inputs.into_inner(), sides, coarse, weakened })
 }
 
 impl<'e, 't> Encoder<'e, 't> {
@@ -194,7 +204,8 @@ impl<'e, 't> Encoder<'e, 't> {
             calls: Vec::new(),
             touches: Vec::new(),
             accesses: Vec::new(),
-            stored: Vec::new(),
+            sinks: Sinks::default(),
+            merger: None,
             passed_over: Vec::new(),
             rewriting: Flags::empty(),
             values: Vec::new(),
@@ -229,14 +240,15 @@ impl<'e, 't> Encoder<'e, 't> {
     }
 
     fn into_encoded(self) -> Encoded {
-        let Self { behaviour, locals, calls, touches, stored, passed_over, rewriting, .. } = self;
+        let Self { behaviour, locals, calls, touches, sinks, accesses, passed_over, rewriting, .. } = self;
         Encoded {
             behaviour,
             locals: locals.all,
             shown: locals.shown,
             calls,
             touches,
-            stored,
+            stored: sinks.stored,
+            accessed: accesses.into_iter().map(|(path, address, _)| (path, address)).collect(),
             passed_over,
             rewriting,
             sees_addresses: locals.addresses_seen,
@@ -262,7 +274,8 @@ impl Machine<Terms> for Encoder<'_, '_> {
     }
 
     fn pin(&mut self, bits: &Term) -> (Term, Term) {
-        self.inputs().choices.pin(*bits)
+        let (member, varies) = self.inputs().choices.pin(*bits);
+        (self.merge_pin(member), varies)
     }
 
     fn choose(&mut self, choice: Choice, width: u32, given: &[&Term]) -> Term {

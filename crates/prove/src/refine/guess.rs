@@ -1,12 +1,13 @@
 //! First guesses of the source's choices, from the target's. Any member is a sound guess.
 
 use bezoar_num::Domain;
-use bezoar_sem::Choice;
+use bezoar_sem::{Choice, Lane};
 use bezoar_smt::Term;
 
 use super::Refinement;
-use super::align::align;
+
 use super::family::{Assignment, substitution};
+use crate::align::align;
 use crate::choices::{Purpose, Set};
 
 /// The most leaves of the target's that one of the source's is compared with.
@@ -30,6 +31,14 @@ impl Refinement<'_> {
     /// The one member of a sample's set that the target most likely uses.
     pub(super) fn usual_member(&mut self, family: usize, guesses: &Assignment, sample: Term) -> Term {
         let leaf = self.leaf_of(sample);
+        if let Set::Opaque { of, .. } = self.choices().set(leaf) {
+            let inner = self.choices().samples([of]);
+            let inner: Assignment = inner
+                .into_iter()
+                .map(|sample| (sample, self.opaque_member(family, guesses, sample)))
+                .collect();
+            return substitution(guesses.iter().chain(&inner)).apply(self.d, of);
+        }
         let settled = self.choices().settled.target.clone().into_iter();
         let settled = settled
             .filter(|(_, purpose)| matches!(purpose, Purpose::Member { .. }))
@@ -40,6 +49,17 @@ impl Refinement<'_> {
                 self.copy(family, first)
             });
         self.member(guesses, sample, wanted)
+    }
+
+    /// [`Self::usual_member`], remembered, since opaque sets nest.
+    fn opaque_member(&mut self, family: usize, guesses: &Assignment, sample: Term) -> Term {
+        let key = (self.leaf_of(sample), family, guesses.clone());
+        let member = self
+            .usual_members
+            .get(&key)
+            .copied()
+            .unwrap_or_else(|| self.usual_member(family, guesses, sample));
+        *self.usual_members.entry(key).or_insert(member)
     }
 
     /// The value of `variable` that gives one of `equations` its right side, as far as inverting tells.
@@ -70,13 +90,13 @@ impl Refinement<'_> {
             .flat_map(|obligation| obligation.source.lanes.iter().zip(&obligation.target.lanes));
         let mut equations: Vec<_> = lanes.map(|(source, target)| (source.bits, target.bits)).collect();
         let (d, sides) = (self.d, &self.encoding.sides);
-        for &(address, own) in &sides.source.stored {
+        for (address, Lane { bits: own, .. }) in &sides.source.stored {
             let theirs = sides
                 .target
                 .stored
                 .iter()
-                .rfind(|(other, value)| *other == address && d.width(value) == d.width(&own));
-            equations.extend(theirs.map(|&(_, theirs)| (own, theirs)));
+                .rfind(|(other, value)| other == address && d.width(&value.bits) == d.width(own));
+            equations.extend(theirs.map(|(_, theirs)| (*own, theirs.bits)));
         }
         equations
             .into_iter()

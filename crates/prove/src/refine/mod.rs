@@ -5,8 +5,6 @@
 //! candidate. If some choice matches it after all, that choice is added as an instance and the search
 //! goes on; if none does, it is a counterexample.
 
-mod align;
-mod assumptions;
 mod family;
 mod guess;
 mod matching;
@@ -18,18 +16,16 @@ use std::time::Instant;
 use bezoar_num::Domain;
 use bezoar_sem::Doubt;
 use bezoar_smt::{Answer, GaveUp, Model, Solver, Term, Terms};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use assumptions::Assumptions;
-use family::Family;
+use family::{Assignment, Family};
 
+use crate::assumptions::{Assumptions, NEAR};
 use crate::behaviour::{Key, Observation};
 use crate::choices::{Choices, Leaf};
 use crate::encode::Encoding;
 use crate::{Options, facts};
 
-/// An assumption that brings no more atoms than this to a query is cheap to add.
-const NEAR: usize = 2;
 /// The rounds of one query in which only the assumptions that a model breaks come in.
 const CAUTIOUS_ROUNDS: u32 = 3;
 
@@ -70,6 +66,7 @@ pub(crate) struct Refinement<'t> {
     assumptions: Assumptions,
     /// Whether the excuses and assumptions have been gathered, which most pairs never need.
     prepared: bool,
+    usual_members: FxHashMap<(Leaf, usize, Assignment), Term>,
 }
 
 impl<'t> Refinement<'t> {
@@ -85,6 +82,7 @@ impl<'t> Refinement<'t> {
             families: Vec::new(),
             assumptions: Assumptions::default(),
             prepared: false,
+            usual_members: FxHashMap::default(),
         };
         let guesses = refinement.guess_settled();
         refinement.add_family(guesses);

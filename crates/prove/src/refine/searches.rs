@@ -6,13 +6,13 @@ use bezoar_num::Domain;
 use bezoar_smt::{GaveUp, Model};
 
 use super::Refinement;
-use super::matching::Wanted;
+use super::matching::{Effort, Wanted};
 use crate::encode::substitute;
 
 impl Refinement<'_> {
     /// Adds a fact for each search that misses a member in `model`, and says whether any does.
     pub(super) fn correct_searches(&mut self, model: &Model, deadline: Instant) -> Result<bool, GaveUp> {
-        let (d, before) = (self.d, self.assumed.len());
+        let (d, mut learnt) = (self.d, false);
         for search in self.encoding.inputs.searches.clone() {
             if model.holds(d, search.found) {
                 continue;
@@ -20,10 +20,16 @@ impl Refinement<'_> {
             let extremes = |width| vec![d.int(width, 0), d.ones(width)];
             let wanted = |&variable| Wanted { variable, candidates: extremes(d.width(&variable)) };
             let wanted: Vec<_> = search.variables.iter().map(wanted).collect();
-            if let Some(member) = self.find_choices(model, &[search.wanted], &wanted, &[], &[], deadline)? {
-                self.assumed.push(d.implies(substitute(d, &member, search.wanted), search.found));
+            if let Some(member) =
+                self.find_choices(model, &[search.wanted], &wanted, &[], &[], Effort::Complete(deadline))?
+            {
+                learnt |= self.assumptions.add(
+                    d,
+                    d.implies(substitute(d, &member, search.wanted), search.found),
+                    true,
+                );
             }
         }
-        Ok(self.assumed.len() > before)
+        Ok(learnt)
     }
 }

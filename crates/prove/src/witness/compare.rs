@@ -134,6 +134,12 @@ pub(super) fn doubt(runs: &Both<Run>, difference: Option<Difference>) -> Option<
     };
     // Two objects that the functions made may be counterparts, whatever their numbers and addresses.
     let same_object_elsewhere = matches!((offset(crate::Side::Source), offset(crate::Side::Target)), (Some(a), Some(b)) if a.0 == b.0 && a.1 != b.1);
+    // A callee that does not keep a pointer to a slot could be given any other memory in its place.
+    let lent = matches!(difference, Difference::Argument { call, argument, .. } if !runs.source.calls[call.source].kept[argument]);
+    let replaced = seen.target.is_some_and(|seen| !seen.looks[0].poison && !seen.looks[0].bits.is_zero());
+    if lent && is_local(seen.source) && replaced && !same_object_elsewhere {
+        return Some(Reason::Placement);
+    }
     // Allocations that fail in both may not be counterparts.
     let heap = |run: &Run| run.allocated.values().filter(|object| object.storage == Storage::Heap).count();
     let failed = runs.source.allocated.values().any(|object| object.base == 0);

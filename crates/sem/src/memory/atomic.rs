@@ -19,7 +19,9 @@ impl<D: Domain> Exec<'_, D> {
     pub(crate) fn memory_instruction(&mut self, instruction: &Instruction) -> Result<Value<D>> {
         let (ty, metadata) = (&instruction.ty, &instruction.metadata);
         let uses = self.uses(instruction.op.operands())?;
-        if let Op::Load { atomic, .. } | Op::Store { atomic, .. } = &instruction.op {
+        if let Op::Load { atomic, volatile: false, .. } | Op::Store { atomic, volatile: false, .. } =
+            &instruction.op
+        {
             let pointer = &uses[uses.len() - 1][0];
             self.machine.note_atomicity(pointer, atomic.as_ref().map(|atomic| atomic.ordering));
         }

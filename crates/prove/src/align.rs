@@ -21,7 +21,7 @@ struct Aligner<'a, 't> {
 }
 
 /// For samples of the source, the target's sample in the same place. It may be of another leaf.
-pub(super) fn align<'t>(
+pub(crate) fn align<'t>(
     d: &'t Terms,
     choices: &mut Choices<'t>,
     source: &Observation,

@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 
 /// The most assumptions that enter a query before a model asks for them.
 const FEW: usize = 24;
+/// An assumption that brings no more atoms than this to a query is cheap to add.
+pub(crate) const NEAR: usize = 2;
 
 struct Assumption {
     condition: Term,
@@ -16,12 +18,13 @@ struct Assumption {
 }
 
 #[derive(Default)]
-pub(super) struct Assumptions {
+pub(crate) struct Assumptions {
     all: Vec<Assumption>,
     index: FxHashMap<Term, usize>,
 }
 
-fn atoms(d: &Terms, roots: &[Term]) -> Vec<Term> {
+/// The variables and applications in `roots`, oldest first.
+pub(crate) fn atoms(d: &Terms, roots: &[Term]) -> Vec<Term> {
     let mut atoms = d.reachable(roots);
     atoms.retain(|&term| d.is_variable(term) || d.as_application(term).is_some());
     atoms
@@ -29,7 +32,7 @@ fn atoms(d: &Terms, roots: &[Term]) -> Vec<Term> {
 
 impl Assumptions {
     /// Adds an assumption, and says whether that makes it newly `active`.
-    pub(super) fn add(&mut self, d: &Terms, condition: Term, active: bool) -> bool {
+    pub(crate) fn add(&mut self, d: &Terms, condition: Term, active: bool) -> bool {
         if d.known_truth(condition) == Some(true) {
             return false;
         }
@@ -40,11 +43,11 @@ impl Assumptions {
         active && !std::mem::replace(&mut self.all[index].active, true)
     }
 
-    pub(super) fn active(&self) -> impl Iterator<Item = Term> {
+    pub(crate) fn active(&self) -> impl Iterator<Item = Term> {
         self.all.iter().filter(|it| it.active).map(|it| it.condition)
     }
 
-    pub(super) fn set_all(&mut self, active: bool) {
+    pub(crate) fn set_all(&mut self, active: bool) {
         self.all.iter_mut().for_each(|it| it.active = active);
     }
 
@@ -64,7 +67,7 @@ impl Assumptions {
     }
 
     /// Starts a query with a few assumptions that speak of little but the goal's atoms.
-    pub(super) fn focus(&mut self, d: &Terms, goal: &[Term], new_atoms: usize) {
+    pub(crate) fn focus(&mut self, d: &Terms, goal: &[Term], new_atoms: usize) {
         self.set_all(false);
         let ranked = self.ranked(d, goal, |_| true);
         let near = ranked.iter().take_while(|&&(new, _)| new <= new_atoms).take(FEW);
@@ -73,7 +76,7 @@ impl Assumptions {
 
     /// Activates the assumptions that `model` breaks and that bring at most `new_atoms`, and says whether
     /// there were any.
-    pub(super) fn enforce(&mut self, d: &Terms, goal: &[Term], model: &Model, new_atoms: usize) -> bool {
+    pub(crate) fn enforce(&mut self, d: &Terms, goal: &[Term], model: &Model, new_atoms: usize) -> bool {
         let ranked = self.ranked(d, goal, |condition| !model.holds(d, condition));
         let near: Vec<_> = ranked.iter().take_while(|&&(new, _)| new <= new_atoms).collect();
         near.iter().for_each(|&&(_, index)| self.all[index].active = true);
