@@ -45,6 +45,11 @@ pub trait Domain {
     fn known(&self, a: &Self::Bits) -> Option<Bits>;
     fn known_truth(&self, a: Self::Bool) -> Option<bool>;
 
+    /// A number that `a`, of at most 64 bits, plainly does not exceed. This too may only save work.
+    fn upper_bound(&self, a: &Self::Bits) -> u64 {
+        self.known(a).and_then(|bits| bits.to_u64()).unwrap_or(u64::MAX)
+    }
+
     /// A float that is `a` or, where `a` is NaN, any NaN. This too may only save work.
     #[inline]
     fn up_to_nan(&self, _format: Format, a: &Self::Bits) -> Self::Bits {

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use super::Site;
 use crate::exec::Result;
 use crate::integer::extremum;
-use crate::{Contents, Exec, Lane, Use, Value, Write};
+use crate::{Contents, Doubt, Exec, Lane, Use, Value, Write};
 
 /// How an allocator takes its arguments.
 #[derive(Default)]
@@ -15,6 +15,8 @@ struct Allocator {
     /// The arguments whose product is the size of the new object. With none, it only frees.
     factors: Vec<usize>,
     freed: Option<usize>,
+    /// The argument that gives the alignment.
+    align: Option<usize>,
     zeroed: bool,
     /// Whether it returns null, and does not throw, when it fails.
     may_fail: bool,
@@ -24,15 +26,31 @@ impl Allocator {
     fn named(name: &str) -> Option<Self> {
         let malloc = Self { factors: vec![0], may_fail: true, ..Self::default() };
         Some(match name {
-            "malloc" => malloc,
+            "malloc" | "valloc" => malloc,
             "calloc" => Self { factors: vec![0, 1], zeroed: true, ..malloc },
             "realloc" => Self { factors: vec![1], freed: Some(0), ..malloc },
-            "_Znwm" | "_Znam" | "_Znwj" | "_Znaj" => Self { may_fail: false, ..malloc },
-            "free" | "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" | "_ZdlPvj" | "_ZdaPvj" => {
-                Self { freed: Some(0), ..Self::default() }
-            }
-            _ => return None,
+            "aligned_alloc" | "memalign" => Self { factors: vec![1], align: Some(0), ..malloc },
+            "free" => Self { freed: Some(0), ..Self::default() },
+            _ => return Self::operator(name),
         })
+    }
+
+    /// The replaceable forms of C++'s `new` and `delete`, by their Itanium names.
+    fn operator(name: &str) -> Option<Self> {
+        fn strip<'n>(text: &'n str, prefixes: &[&str]) -> (bool, &'n str) {
+            let rest = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix));
+            (rest.is_some(), rest.unwrap_or(text))
+        }
+        let (allocates, rest) = strip(name, &["_Znw", "_Zna"]);
+        let (frees, rest) = strip(rest, &["_ZdlPv", "_ZdaPv"]);
+        let (sized, rest) = strip(rest, &["m", "j"]);
+        let (aligned, rest) = strip(rest, &["St11align_val_t"]);
+        let (may_fail, rest) = strip(rest, &["RKSt9nothrow_t"]);
+        match (allocates && sized, frees, strip(rest, &["12__hot_cold_t"]).1) {
+            (true, false, "") => Some(Self { factors: vec![0], align: aligned.then_some(1), may_fail, ..Self::default() }),
+            (false, true, "") => Some(Self { freed: Some(0), ..Self::default() }),
+            _ => None,
+        }
     }
 
     /// The allocator that `allockind` and its companions describe.
@@ -46,14 +64,13 @@ impl Allocator {
             }
             _ => None,
         });
-        let position =
-            |wanted| (0..site.call.args.len()).find(|&n| site.param(n).iter().any(|set| set.has(wanted)));
         let frees = kind.intersects(AllocKind::FREE | AllocKind::REALLOC);
         let known_contents = kind
             .intersects(AllocKind::FREE | AllocKind::REALLOC | AllocKind::ZEROED | AllocKind::UNINITIALIZED);
         known_contents.then_some(Self {
             factors: if kind.contains(AllocKind::FREE) { vec![] } else { factors? },
-            freed: if frees { Some(position(&Attribute::AllocPtr)?) } else { None },
+            freed: if frees { Some(site.argument_with(&Attribute::AllocPtr)?) } else { None },
+            align: None,
             zeroed: kind.contains(AllocKind::ZEROED),
             may_fail: true,
         })
@@ -62,7 +79,7 @@ impl Allocator {
     fn fits(&self, site: &Site) -> bool {
         let ty = |index: usize| site.call.args.get(index).map(|arg| &arg.ty);
         *site.ty() == if self.factors.is_empty() { Type::Void } else { Type::PTR }
-            && self.factors.iter().all(|&index| ty(index).is_some_and(Type::is_int))
+            && self.factors.iter().chain(&self.align).all(|&index| ty(index).is_some_and(Type::is_int))
             && self.freed.is_none_or(|index| ty(index) == Some(&Type::PTR))
     }
 }
@@ -89,9 +106,10 @@ impl<D: Domain> Exec<'_, D> {
             let (product, too_large) = self.product(&size, &self.to_size(&factor.bits));
             (size, impossible) = (product, d.or(impossible, too_large));
         }
+        let align = self.heap_align(site, allocator.align);
         let new = self.heap_object(
             size.clone(),
-            self.heap_align(site),
+            align,
             impossible,
             allocator.may_fail,
             site.instruction.result,
@@ -114,29 +132,20 @@ impl<D: Domain> Exec<'_, D> {
         Ok(Some(smallvec![new]))
     }
 
-    /// The alignment that is asked for, or else what suits any type.
-    fn heap_align(&self, site: &Site) -> u64 {
-        let asked = (0..site.call.args.len())
-            .find(|&n| site.param(n).iter().any(|set| set.has(&Attribute::AllocAlign)));
-        let asked = asked.map(|index| site.immediate(index)).filter(|align| align.is_power_of_two());
-        asked.unwrap_or(u64::from(self.program.address_width() / 4).next_power_of_two())
+    /// The alignment that is asked for, if that is a constant, or else the natural one.
+    fn heap_align(&mut self, site: &Site, asked: Option<usize>) -> u64 {
+        match asked.or_else(|| site.argument_with(&Attribute::AllocAlign)).map(|index| site.immediate(index)) {
+            Some(align) if align.is_power_of_two() => align,
+            Some(_) => {
+                self.doubt_if(self.d.truth(true), Doubt::Implementation("the alignment of an allocation"));
+                1
+            }
+            None => self.natural_heap_align(),
+        }
     }
-}
 
-/// Whether LLVM knows a library function of this name, and so may fold calls of it.
-pub(super) fn is_standard(name: &str) -> bool {
-    const FAMILIES: &[&str] =
-        &["str", "mem", "wcs", "stp", "_Zn", "_Zd", "__cxa_", "__sincos", "__sinpi", "__cospi"];
-    const NAMES: &str = "abs labs llabs ffs ffsl ffsll fls flsl flsll isdigit isascii toascii atoi atol atoll bcmp \
-        bcopy bzero printf fprintf sprintf snprintf vsprintf vsnprintf iprintf fiprintf siprintf puts putchar \
-        fputs fputc fwrite perror exit _Exit malloc calloc realloc reallocf aligned_alloc valloc free";
-    const MATH: &str = "acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf exp exp10 exp2 \
-        expm1 fabs fdim floor fma fmax fmin fmod ilogb ldexp log log10 log1p log2 logb nearbyint pow remainder \
-        remquo rint round roundeven scalbn sin sinh sqrt tan tanh tgamma trunc nan";
-    let among = |names: &str, name: &str| names.split_whitespace().any(|known| known == name);
-    FAMILIES.iter().any(|prefix| name.starts_with(prefix))
-        || name.starts_with("__") && name.ends_with("_chk")
-        || among(NAMES, name)
-        || among(MATH, name)
-        || name.strip_suffix(['f', 'l']).is_some_and(|stem| among(MATH, stem))
+    /// The alignment that suits any type.
+    pub(super) fn natural_heap_align(&self) -> u64 {
+        u64::from(self.program.address_width() / 4).next_power_of_two()
+    }
 }

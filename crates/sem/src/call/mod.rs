@@ -2,6 +2,8 @@
 
 mod allocator;
 mod exception;
+mod implied;
+mod library;
 mod unknown;
 
 use bezoar_ir::{self as ir, Attribute, AttributeSet, Function, GlobalId, Instruction, Type};
@@ -26,14 +28,14 @@ pub(crate) struct Site<'s> {
     pub call: &'s ir::Call,
     /// The function called, if it is known and has the type that the call uses.
     pub callee: Option<(GlobalId, &'s Function)>,
+    /// The attributes of that function, with those that its name implies.
+    declared: Option<&'s ir::Attributes>,
 }
 
 impl<'s> Site<'s> {
     /// The attributes at one position of the call, and of the callee.
     fn both(&self, position: impl Fn(&'s ir::Attributes) -> &'s AttributeSet) -> [&'s AttributeSet; 2] {
-        let declared =
-            self.callee.map_or(AttributeSet::EMPTY, |(_, function)| position(&function.attributes));
-        [position(&self.call.attributes), declared]
+        [position(&self.call.attributes), self.declared.map_or(AttributeSet::EMPTY, position)]
     }
 
     pub(crate) fn param(&self, index: usize) -> [&'s AttributeSet; 2] {
@@ -56,6 +58,16 @@ impl<'s> Site<'s> {
         &self.instruction.ty
     }
 
+    /// The index of an argument that has `attribute`.
+    fn argument_with(&self, attribute: &Attribute) -> Option<usize> {
+        (0..self.call.args.len()).find(|&index| self.param(index).iter().any(|set| set.has(attribute)))
+    }
+
+    /// The index of the argument that the callee promises to return.
+    fn returned_argument(&self) -> Option<usize> {
+        self.argument_with(&Attribute::Returned).filter(|&index| self.call.args[index].ty == *self.ty())
+    }
+
     /// The value of an argument that the verifier requires to be a constant.
     pub(crate) fn immediate(&self, index: usize) -> u64 {
         self.call.args[index].as_int().and_then(|bits| bits.to_u64()).unwrap_or(u64::MAX)
@@ -70,8 +82,10 @@ impl<D: Domain> Exec<'_, D> {
         if let Some((_, function)) = callee {
             self.ub_if(d.truth(function.convention != call.convention), Ub::BadCallee);
         }
-        let site =
-            Site { instruction, call, callee: callee.filter(|(_, known)| known.signature == call.signature) };
+        let callee = callee.filter(|(_, known)| known.signature == call.signature);
+        let site = Site { instruction, call, callee, declared: callee.map(|(_, known)| &known.attributes) };
+        let completed = self.completed_attributes(&site);
+        let site = Site { declared: completed.as_ref().or(site.declared), ..site };
         let mut args = self.uses(&call.args)?;
         for (index, (arg, operand)) in args.iter_mut().zip(&call.args).enumerate() {
             *arg = self.pass(std::mem::take(arg), &operand.ty, site.param(index))?;
@@ -123,6 +137,8 @@ impl<D: Domain> Exec<'_, D> {
         let value = match function.intrinsic {
             Some(intrinsic) => self.intrinsic(intrinsic, site, args)?,
             None if !site.call.bundles.is_empty() => None,
+            // A body gets only its named arguments.
+            None if self.starts_variable_arguments(function) => None,
             None if function.body().is_some() && !self.program.module[id].linkage.is_interposable() => {
                 let args: SmallVec<[_; 4]> =
                     args.iter().take(function.signature.params.len()).cloned().collect();
@@ -134,6 +150,12 @@ impl<D: Domain> Exec<'_, D> {
         Ok(value.map(|value| Returned { value, unwinds: self.d.truth(false) }))
     }
 
+    fn starts_variable_arguments(&self, function: &Function) -> bool {
+        let body = function.body().filter(|_| function.signature.variadic);
+        let mut calls = body.into_iter().flat_map(|body| body.all_instructions()).filter_map(|(_, it)| it.op.call());
+        calls.any(|call| self.program.module.intrinsic(call) == Some(ir::Intrinsic::VaStart))
+    }
+
     fn with_float_flags(&mut self, site: &Site, returned: Returned<D>) -> Result<Returned<D>> {
         Ok(Returned {
             value: self.apply_float_flags(site.call.flags, site.ty(), returned.value)?,
@@ -143,6 +165,9 @@ impl<D: Domain> Exec<'_, D> {
 
     fn library_call(&mut self, site: &Site, args: &[Value<D>]) -> Result<Option<Value<D>>> {
         let Some(name) = self.library_name(site) else { return Ok(None) };
+        if let Some(value) = self.standard_call(site, args)? {
+            return Ok(Some(value));
+        }
         match self.allocator(name, site, args)? {
             Some(value) => Ok(Some(value)),
             None => self.float_library(name, site, args),

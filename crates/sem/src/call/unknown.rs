@@ -25,8 +25,10 @@ pub enum Callee {
     Volatile,
     /// The other threads, at an atomic operation.
     Atomic(Text, Atomic),
-    /// The part of an instruction that is up to the target.
+    /// The part of an instruction that is up to the target, or of a library function that is left open.
     Builtin(&'static str),
+    /// A write to a stream, with this format. Plain text is an array of bytes for a `%s`.
+    Output(Text),
 }
 
 impl fmt::Display for Callee {
@@ -38,6 +40,7 @@ impl fmt::Display for Callee {
             Self::Volatile => f.write_str("a volatile access"),
             Self::Atomic(..) => f.write_str("an atomic operation"),
             Self::Builtin(name) => write!(f, "`{name}`"),
+            Self::Output(format) => write!(f, "a write of `{format}` to a stream"),
         }
     }
 }
@@ -170,7 +173,7 @@ impl<D: Domain> Exec<'_, D> {
         Ok(self.perform(Call { signature, args, effects }, false)?.value)
     }
 
-    fn perform(&mut self, call: Call<D>, must_return: bool) -> Result<Returned<D>> {
+    pub(super) fn perform(&mut self, call: Call<D>, must_return: bool) -> Result<Returned<D>> {
         if call.effects.ordered {
             self.side_effect(Some(&call.signature), call.args.iter().flat_map(|arg| &arg.value));
         }
@@ -198,8 +201,8 @@ impl<D: Domain> Exec<'_, D> {
             (_, Some(id)) => Callee::Named(self.program.module[id].name.clone()),
             _ => Callee::Indirect,
         };
-        if self.is_opaque(site, &callee) || known.is_some() && site.callee.is_none() {
-            self.doubt_if(d.truth(true), Doubt::Opaque(callee.to_string().into()));
+        if let Some(doubt) = self.callee_doubt(site, &callee) {
+            self.doubt_if(d.truth(true), doubt);
         }
         let effects = self.effects(site);
         let mut args: Vec<_> = values
@@ -221,9 +224,12 @@ impl<D: Domain> Exec<'_, D> {
         let never_loops = site.has(&Attribute::MustProgress) && !effects.memory.anywhere().writes();
         let mut returned =
             self.perform(Call { signature, args, effects }, never_loops || site.has(&Attribute::WillReturn))?;
-        let passes = |index: &usize| site.param(*index).iter().any(|set| set.has(&Attribute::Returned));
-        if let Some(index) = (0..values.len()).find(passes).filter(|&index| call.args[index].ty == *site.ty())
-        {
+        if site.callee.is_some_and(|(_, function)| function.intrinsic == Some(Intrinsic::Guard)) {
+            // Where its condition fails, the function goes on elsewhere.
+            let holds = self.well_defined(&values[0][0], crate::Use::Condition);
+            self.machine.diverge_if(d.is_zero(&holds.bits));
+        }
+        if let Some(index) = site.returned_argument() {
             returned.value = values[index].clone();
         } else if site.result().iter().any(|set| set.has(&Attribute::NoAlias)) && site.ty().is_ptr() {
             returned.value[0] = self.fresh_result(site, &returned.value[0]);
@@ -231,16 +237,18 @@ impl<D: Domain> Exec<'_, D> {
         self.with_float_flags(site, returned)
     }
 
-    /// Whether the callee has a meaning that the rules do not know.
-    fn is_opaque(&self, site: &Site, callee: &Callee) -> bool {
+    /// What is missed by taking the callee for unknown code.
+    fn callee_doubt(&self, site: &Site, callee: &Callee) -> Option<Doubt> {
         use Intrinsic as I;
-        match site.callee.and_then(|(_, function)| function.intrinsic) {
-            Some(intrinsic) => !matches!(intrinsic, I::Trap | I::UbsanTrap | I::DebugTrap | I::SideEffect),
-            None => {
-                matches!(callee, Callee::Asm(_))
-                    || self.library_name(site).is_some_and(super::allocator::is_standard)
-            }
-        }
+        let is_opaque = match site.callee {
+            Some((_, function)) => match function.intrinsic {
+                Some(intrinsic) => !matches!(intrinsic, I::Trap | I::UbsanTrap | I::DebugTrap | I::SideEffect),
+                None => self.starts_variable_arguments(function),
+            },
+            // A function that is named is called with another type than its own.
+            None => *callee != Callee::Indirect,
+        };
+        if is_opaque { Some(Doubt::Opaque(callee.to_string().into())) } else { self.library_doubt(site) }
     }
 
     fn effects(&self, site: &Site) -> Effects {
@@ -290,17 +298,24 @@ impl<D: Domain> Exec<'_, D> {
         }
     }
 
-    fn check_arguments(&mut self, site: &Site, args: &[Argument<D>], effects: Effects) -> Result<()> {
+    /// Doubts a tail call that may access the caller's stack through `pointers`.
+    pub(super) fn check_tail<'p>(&mut self, site: &Site, pointers: impl Iterator<Item = &'p Lane<D>>)
+    where
+        D: 'p,
+    {
         let d = self.d;
         let tail = matches!(site.call.tail, Some(TailCall::Tail | TailCall::MustTail));
-        let pointers = args.iter().filter(|arg| arg.access != Access::None).flat_map(Argument::pointers);
-        for pointer in pointers.clone().filter(|_| tail) {
+        for pointer in pointers.filter(|_| tail) {
             let on_stack = d.any(self.frame.stack.iter().map(|slot| d.eq(slot, &pointer.origin().object)));
             self.doubt_if(on_stack, Doubt::Promise("tail"));
         }
+    }
+
+    /// Doubts a call that may do more to memory than the running functions promise.
+    pub(super) fn check_effects(&mut self, args: &[Argument<D>], effects: Effects) {
         let exceeds = |promise: &Promise| match promise {
             Promise::Memory { effects: promised, .. } => {
-                let used = if pointers.clone().next().is_some() {
+                let used = if accessed(args).next().is_some() {
                     effects.memory
                 } else {
                     effects.memory.with(Location::ArgMem, Access::None)
@@ -309,9 +324,15 @@ impl<D: Domain> Exec<'_, D> {
             }
             _ => false,
         };
-        self.doubt_if(d.truth(self.frame.promises.iter().any(exceeds)), Doubt::Promise("memory"));
+        self.doubt_if(self.d.truth(self.frame.promises.iter().any(exceeds)), Doubt::Promise("memory"));
+    }
+
+    fn check_arguments(&mut self, site: &Site, args: &[Argument<D>], effects: Effects) -> Result<()> {
+        let d = self.d;
+        self.check_tail(site, accessed(args));
+        self.check_effects(args, effects);
         // What the callee initializes is dead, if it has no other way to read it.
-        let only_way = !effects.memory.get(Location::Other).reads() && pointers.count() == 1;
+        let only_way = !effects.memory.get(Location::Other).reads() && accessed(args).count() == 1;
         for (index, arg) in args.iter().enumerate().filter(|(_, arg)| arg.access.writes()) {
             for attribute in site.param(index).into_iter().flatten() {
                 let Attribute::Initializes(ranges) = attribute else { continue };
@@ -352,7 +373,12 @@ impl<D: Domain> Exec<'_, D> {
     }
 }
 
-fn signature<D: Domain>(callee: Callee, args: &[Argument<D>], result: &Type) -> Signature {
+/// The pointers through which a callee may access memory.
+fn accessed<D: Domain>(args: &[Argument<D>]) -> impl Iterator<Item = &Lane<D>> {
+    args.iter().filter(|arg| arg.access != Access::None).flat_map(Argument::pointers)
+}
+
+pub(super) fn signature<D: Domain>(callee: Callee, args: &[Argument<D>], result: &Type) -> Signature {
     let params = args.iter().map(|arg| (arg.ty.clone(), arg.copied)).collect();
     Signature {
         callee,

@@ -1,12 +1,12 @@
 //! The intrinsics that tell the optimizer something, or ask it.
 
-use bezoar_ir::{Bundle, IntPredicate, Intrinsic};
+use bezoar_ir::{Bundle, IntPredicate, Intrinsic, Type};
 use bezoar_num::Domain;
 use smallvec::smallvec;
 
 use crate::call::Site;
 use crate::exec::Result;
-use crate::integer::extremum;
+use crate::integer::{extremum, loses_bits};
 use crate::{Choice, Doubt, Exec, Lane, Ub, Use, Value};
 
 impl<D: Domain> Exec<'_, D> {
@@ -34,6 +34,11 @@ impl<D: Domain> Exec<'_, D> {
             | I::ThreadLocalAddress => args[0].clone(),
             I::IsConstant | I::WidenableCondition | I::AllowRuntimeCheck | I::AllowUbsanCheck => {
                 smallvec![Lane::defined(d, self.machine.choose(Choice::Open, 1, &[]))]
+            }
+            // It may still fail, but need not.
+            I::Guard if site.immediate(0) == 1 => {
+                self.doubt_if(d.truth(true), Doubt::Opaque("a guard of true".into()));
+                Value::new()
             }
             I::ObjectSize => smallvec![self.object_size(site, &args[0][0])?],
             I::NoAliasScopeDecl => {
@@ -103,9 +108,19 @@ impl<D: Domain> Exec<'_, D> {
         let width = self.program.shape(site.ty())?.width;
         let (object, address) = (self.machine.object(&pointer.origin().object), self.address(pointer)?);
         let left = d.sub(&object.size, &d.sub(&address, &object.base));
-        let left = d.ite(object.bounds(d, &address), &d.resize(&left, width), &d.int(width, 0));
+        let left = d.ite(loses_bits(d, &left, width, false), &d.ones(width), &d.resize(&left, width));
+        let left = d.ite(object.bounds(d, &address), &left, &d.int(width, 0));
         let guess = self.machine.choose(Choice::Open, width, &[&pointer.bits]);
-        let side = if site.immediate(1) == 0 { IntPredicate::Ugt } else { IntPredicate::Ult };
-        Ok(Lane::defined(d, d.ite(pointer.poison, &guess, &extremum(d, side, &guess, &left))))
+        let (side, unknown) = match site.immediate(1) {
+            0 => (IntPredicate::Ugt, d.ones(width)),
+            _ => (IntPredicate::Ult, d.int(width, 0)),
+        };
+        let (null, nowhere) = (d.is_zero(&pointer.bits), d.is_zero(&pointer.origin().object));
+        let null_is_unknown = site.immediate(2) != 0 || site.call.args[0].ty != Type::PTR;
+        let bound = extremum(d, side, &guess, &left);
+        let bound = d.ite(d.all([null, nowhere, d.truth(null_is_unknown)]), &unknown, &bound);
+        // A failed allocation may report the size that was asked for.
+        let failed = d.and(d.is_zero(&object.base), d.not(d.is_zero(&object.birth)));
+        Ok(Lane::defined(d, d.ite(d.or(pointer.poison, failed), &guess, &bound)))
     }
 }

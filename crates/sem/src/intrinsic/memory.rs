@@ -1,13 +1,15 @@
 //! The intrinsics that access memory.
 
-use bezoar_ir::{Access, Intrinsic, MemoryEffects, Type};
+use bezoar_ir::{Access, Intrinsic, MemoryEffects, Ordering, Type};
 use bezoar_num::Domain;
 use smallvec::smallvec;
 
 use crate::call::Site;
 use crate::exec::Result;
-use crate::memory::{Reach, replace_low};
-use crate::{Argument, Callee, Contents, Effects, Exec, Lane, Ub, Use, Value, Write};
+use crate::memory::{Reach, is_misaligned, replace_low};
+use crate::{Allocation, Argument, Callee, Contents, Effects, Exec, Lane, Storage, Ub, Use, Value, Write};
+
+const MAX_PATTERN_STORES: u64 = 256;
 
 /// Where the lanes of a masked access lie.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +43,12 @@ impl<D: Domain> Exec<'_, D> {
                     _ => self.copy(site, to, from, size, intrinsic == I::MemMove).map(nothing)?,
                 }
             }
+            I::MemCpyAtomic | I::MemMoveAtomic | I::MemSetAtomic => {
+                self.atomic_block(intrinsic, site, args).map(nothing)?
+            }
+            I::MemSetPattern => return self.fill_pattern(site, args),
+            I::StackSave => smallvec![self.save_stack(site)?],
+            I::StackRestore => return Ok(self.restore_stack(&args[0][0]).map(nothing)),
             I::LifetimeStart | I::LifetimeEnd => {
                 self.lifetime(&args[0][0], intrinsic == I::LifetimeStart).map(nothing)?
             }
@@ -67,6 +75,72 @@ impl<D: Domain> Exec<'_, D> {
             .map(|(operand, value)| Argument::plain(&operand.ty, value.clone()));
         let effects = Effects { memory: MemoryEffects::all(Access::None), ..Effects::EVENT };
         self.event(Callee::Volatile, args.collect(), &Type::Void, effects).map(drop)
+    }
+
+    /// A copy or a fill in unordered atomic elements.
+    fn atomic_block(&mut self, intrinsic: Intrinsic, site: &Site, args: &[Value<D>]) -> Result<()> {
+        let (d, to, from, size) = (self.d, &args[0][0], &args[1][0], &args[2][0]);
+        self.ub_if(is_misaligned(d, &size.bits, site.immediate(3)), Ub::Misaligned);
+        if self.may_hold(d.not(d.is_zero(&size.bits))) {
+            for pointer in [to, from].into_iter().filter(|lane| lane.provenance.is_some()) {
+                self.machine.note_atomicity(pointer, Some(Ordering::Unordered));
+            }
+        }
+        match intrinsic {
+            Intrinsic::MemSetAtomic => self.fill(site, to, from, size),
+            _ => self.copy(site, to, from, size, intrinsic == Intrinsic::MemMoveAtomic),
+        }
+    }
+
+    /// `llvm.experimental.memset.pattern`, if it repeats one byte or plainly makes few stores.
+    fn fill_pattern(&mut self, site: &Site, args: &[Value<D>]) -> Result<Option<Value<D>>> {
+        let (d, pointer, pattern, ty) = (self.d, &args[0][0], &args[1], &site.call.args[1].ty);
+        if site.immediate(3) != 0 {
+            return Ok(None);
+        }
+        let (count, stride) = (self.well_defined(&args[2][0], Use::Size), self.program.alloc_size(ty));
+        let count = self.to_size(&count.bits);
+        if ty.int_width().is_some_and(|width| u64::from(width) == 8 * stride) {
+            let byte = pattern[0].with_bits(d.extract(&pattern[0].bits, 0, 8));
+            let repeated = (1..stride).fold(byte.bits.clone(), |low, _| d.concat(&byte.bits, &low));
+            if d.known_truth(d.eq(&repeated, &pattern[0].bits)) == Some(true) {
+                let (size, too_large) = self.product(&count, &self.size(stride));
+                self.ub_if(too_large, Ub::OutOfBounds);
+                return self.fill(site, pointer, &byte, &Lane::defined(d, size)).map(|()| Some(Value::new()));
+            }
+        }
+        let most = d.upper_bound(&count);
+        if most > MAX_PATTERN_STORES {
+            return Ok(None);
+        }
+        for index in 0..most {
+            let offset = d.int(d.width(&pointer.bits), index.wrapping_mul(stride));
+            let (at, reached) = (pointer.with_bits(d.add(&pointer.bits, &offset)), d.ult(&self.size(index), &count));
+            self.when(reached, |s| s.store(&at, ty, pattern, 1, &site.instruction.metadata))?;
+        }
+        Ok(Some(Value::new()))
+    }
+
+    /// An empty stack slot, which marks a moment among the allocations.
+    fn save_stack(&mut self, site: &Site) -> Result<Lane<D>> {
+        let (d, maker) = (self.d, site.instruction.result);
+        let (size, fails) = (Some(self.size(0)), d.truth(false));
+        let mark = Allocation { storage: Storage::Stack, size, align: 1, fails, may_fail: false, alive: true, maker };
+        let mark = self.machine.allocate(mark);
+        Ok(mark.with_bits(d.resize(&mark.bits, self.program.shape(site.ty())?.width)))
+    }
+
+    /// Ends the slots made since `mark`, if that is plainly a mark.
+    fn restore_stack(&mut self, mark: &Lane<D>) -> Option<()> {
+        let d = self.d;
+        let mark = self.well_defined(mark, Use::Address);
+        let mark = self.machine.object(&mark.origin().object);
+        d.known_truth(d.and(mark.stack, d.is_zero(&mark.size)))?.then_some(())?;
+        for slot in &self.frame.stack {
+            let later = d.ult(&mark.birth, &self.machine.object(slot).birth);
+            self.machine.set_alive(d.and(self.guard, later), slot, false);
+        }
+        Some(())
     }
 
     /// Runs `access` with a well-defined size, unless that is zero.

@@ -45,6 +45,10 @@ impl Domain for Terms {
         self.literal(value)
     }
 
+    fn upper_bound(&self, a: &Term) -> u64 {
+        self.unsigned_bounds(*a).1.to_u64().unwrap_or(u64::MAX)
+    }
+
     #[inline]
     fn width(&self, a: &Term) -> u32 {
         self.width_of(*a)
