@@ -326,7 +326,9 @@ impl Refinement<'_> {
             let mut names = substitution(settled.names.iter().chain(&samples.names));
             observation.map(d, |term| names.apply(d, term))
         };
-        let excuse = Observation { when: self.any_excuse(), lanes: Vec::new() };
+        // Where the source is in doubt, the encoding may lack what it really does.
+        let in_doubt = d.any(self.encoding.sides.source.behaviour.doubts.iter().map(|&(_, when)| when));
+        let excuse = Observation { when: d.or(self.any_excuse(), in_doubt), lanes: Vec::new() };
         let excused = own(self, &excuse).when;
         let matches = shown.map(|shown| {
             d.all(shown.iter().map(|(source, target)| own(self, source).is_refined_by(d, target)))

@@ -47,7 +47,9 @@ impl Allocator {
         let (aligned, rest) = strip(rest, &["St11align_val_t"]);
         let (may_fail, rest) = strip(rest, &["RKSt9nothrow_t"]);
         match (allocates && sized, frees, strip(rest, &["12__hot_cold_t"]).1) {
-            (true, false, "") => Some(Self { factors: vec![0], align: aligned.then_some(1), may_fail, ..Self::default() }),
+            (true, false, "") => {
+                Some(Self { factors: vec![0], align: aligned.then_some(1), may_fail, ..Self::default() })
+            }
             (false, true, "") => Some(Self { freed: Some(0), ..Self::default() }),
             _ => None,
         }
@@ -107,13 +109,8 @@ impl<D: Domain> Exec<'_, D> {
             (size, impossible) = (product, d.or(impossible, too_large));
         }
         let align = self.heap_align(site, allocator.align);
-        let new = self.heap_object(
-            size.clone(),
-            align,
-            impossible,
-            allocator.may_fail,
-            site.instruction.result,
-        );
+        let new =
+            self.heap_object(size.clone(), align, impossible, allocator.may_fail, site.instruction.result);
         let place = self.plain_place(&new)?;
         let succeeds = d.not(d.is_zero(&new.bits));
         if allocator.zeroed {
@@ -134,7 +131,8 @@ impl<D: Domain> Exec<'_, D> {
 
     /// The alignment that is asked for, if that is a constant, or else the natural one.
     fn heap_align(&mut self, site: &Site, asked: Option<usize>) -> u64 {
-        match asked.or_else(|| site.argument_with(&Attribute::AllocAlign)).map(|index| site.immediate(index)) {
+        match asked.or_else(|| site.argument_with(&Attribute::AllocAlign)).map(|index| site.immediate(index))
+        {
             Some(align) if align.is_power_of_two() => align,
             Some(_) => {
                 self.doubt_if(self.d.truth(true), Doubt::Implementation("the alignment of an allocation"));

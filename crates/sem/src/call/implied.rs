@@ -43,9 +43,10 @@ fn built_in(intrinsic: Intrinsic) -> Option<Attributes> {
             (vec![A::NoReturn, A::NoUnwind, A::NoFree, only(Location::InaccessibleMem, Access::Write)], 0)
         }
         I::DebugTrap => (vec![A::NoUnwind], 0),
-        I::SideEffect => {
-            (vec![A::NoUnwind, A::WillReturn, A::NoFree, only(Location::InaccessibleMem, Access::ReadWrite)], 0)
-        }
+        I::SideEffect => (
+            vec![A::NoUnwind, A::WillReturn, A::NoFree, only(Location::InaccessibleMem, Access::ReadWrite)],
+            0,
+        ),
         I::StackRestore => (vec![A::NoUnwind, A::WillReturn, A::NoFree], 0),
         I::MemSetPattern => (vec![A::NoUnwind, A::WillReturn, A::NoFree], 1),
         I::VaStart | I::VaEnd | I::VaCopy => {

@@ -152,7 +152,8 @@ impl<D: Domain> Exec<'_, D> {
 
     fn starts_variable_arguments(&self, function: &Function) -> bool {
         let body = function.body().filter(|_| function.signature.variadic);
-        let mut calls = body.into_iter().flat_map(|body| body.all_instructions()).filter_map(|(_, it)| it.op.call());
+        let mut calls =
+            body.into_iter().flat_map(|body| body.all_instructions()).filter_map(|(_, it)| it.op.call());
         calls.any(|call| self.program.module.intrinsic(call) == Some(ir::Intrinsic::VaStart))
     }
 

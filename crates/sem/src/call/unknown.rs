@@ -242,7 +242,9 @@ impl<D: Domain> Exec<'_, D> {
         use Intrinsic as I;
         let is_opaque = match site.callee {
             Some((_, function)) => match function.intrinsic {
-                Some(intrinsic) => !matches!(intrinsic, I::Trap | I::UbsanTrap | I::DebugTrap | I::SideEffect),
+                Some(intrinsic) => {
+                    !matches!(intrinsic, I::Trap | I::UbsanTrap | I::DebugTrap | I::SideEffect)
+                }
                 None => self.starts_variable_arguments(function),
             },
             // A function that is named is called with another type than its own.

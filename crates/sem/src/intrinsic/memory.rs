@@ -115,7 +115,8 @@ impl<D: Domain> Exec<'_, D> {
         }
         for index in 0..most {
             let offset = d.int(d.width(&pointer.bits), index.wrapping_mul(stride));
-            let (at, reached) = (pointer.with_bits(d.add(&pointer.bits, &offset)), d.ult(&self.size(index), &count));
+            let (at, reached) =
+                (pointer.with_bits(d.add(&pointer.bits, &offset)), d.ult(&self.size(index), &count));
             self.when(reached, |s| s.store(&at, ty, pattern, 1, &site.instruction.metadata))?;
         }
         Ok(Some(Value::new()))
@@ -125,7 +126,15 @@ impl<D: Domain> Exec<'_, D> {
     fn save_stack(&mut self, site: &Site) -> Result<Lane<D>> {
         let (d, maker) = (self.d, site.instruction.result);
         let (size, fails) = (Some(self.size(0)), d.truth(false));
-        let mark = Allocation { storage: Storage::Stack, size, align: 1, fails, may_fail: false, alive: true, maker };
+        let mark = Allocation {
+            storage: Storage::Stack,
+            size,
+            align: 1,
+            fails,
+            may_fail: false,
+            alive: true,
+            maker,
+        };
         let mark = self.machine.allocate(mark);
         Ok(mark.with_bits(d.resize(&mark.bits, self.program.shape(site.ty())?.width)))
     }

@@ -71,9 +71,8 @@ fn numbers(name: &str) -> Option<Contract> {
     let pure = |result, params, number| {
         Contract::new(Conduct::Arguments, result, params).meaning(Model::Number(number))
     };
-    let parses = |signed| {
-        Contract::new(Conduct::Returns, Long, &[Parsed, Used, Int]).meaning(Model::Parse { signed })
-    };
+    let parses =
+        |signed| Contract::new(Conduct::Returns, Long, &[Parsed, Used, Int]).meaning(Model::Parse { signed });
     Some(match name {
         "abs" => pure(Int, &[Int], Number::Abs),
         "labs" | "llabs" => pure(Long, &[Long], Number::Abs),
@@ -219,8 +218,17 @@ fn system(name: &str) -> Option<Contract> {
 
 /// Whether LLVM may know more of a function that [`lookup`] lacks than its attributes say.
 pub(super) fn is_uncatalogued(name: &str) -> bool {
-    const PREFIXES: &[&str] =
-        &["_Zn", "_Zd", "??2@", "??3@", "??_U@", "??_V@", "__size_returning_new", "__sincos", "memset_pattern"];
+    const PREFIXES: &[&str] = &[
+        "_Zn",
+        "_Zd",
+        "??2@",
+        "??3@",
+        "??_U@",
+        "??_V@",
+        "__size_returning_new",
+        "__sincos",
+        "memset_pattern",
+    ];
     const NAMES: &str = "malloc calloc realloc reallocf reallocarray aligned_alloc memalign posix_memalign valloc \
         pvalloc free atexit __cxa_atexit";
     const MATH: &str = "acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf exp exp10 exp2 \

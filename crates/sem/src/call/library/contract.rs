@@ -1,7 +1,8 @@
 //! The prototype of a library function, and the attributes that hold of it unsaid.
 
 use bezoar_ir::{
-    Access, Attribute, AttributeSet, Attributes, CaptureParts, Captures, Constant, Location, MemoryEffects, Type,
+    Access, Attribute, AttributeSet, Attributes, CaptureParts, Captures, Constant, Location, MemoryEffects,
+    Type,
 };
 
 use super::Model;
@@ -180,7 +181,8 @@ impl Contract {
     /// A promise at `site` that the function need not keep, and that a model of it does not check.
     pub(super) fn excess(&self, site: &Site) -> Option<&'static str> {
         let needed = self.memory();
-        let narrows = |a: &Attribute| matches!(a, Attribute::Memory(given) if given.intersect(needed) != needed);
+        let narrows =
+            |a: &Attribute| matches!(a, Attribute::Memory(given) if given.intersect(needed) != needed);
         if site.attributes().any(narrows) {
             return Some("memory");
         }

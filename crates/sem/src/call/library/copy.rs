@@ -52,7 +52,11 @@ impl<D: Domain> Exec<'_, D> {
                 return Ok(self.pointer_if(found.early, args[0], &copied));
             }
         }
-        Ok(if matches!(block, Block::CopyToEnd) { self.advance(args[0], &size.bits) } else { args[0].clone() })
+        Ok(if matches!(block, Block::CopyToEnd) {
+            self.advance(args[0], &size.bits)
+        } else {
+            args[0].clone()
+        })
     }
 
     pub(super) fn copy_string(&mut self, copying: Copying, request: &Request<D>) -> Result<Lane<D>> {
@@ -63,7 +67,8 @@ impl<D: Domain> Exec<'_, D> {
         let limit = request.args.get(2).map(|size| self.count(size));
         match (copying, limit) {
             (Copying::Append, limit) => {
-                let (start, length) = (self.length(request, to, None)?, self.length(request, from, limit.as_ref())?);
+                let (start, length) =
+                    (self.length(request, to, None)?, self.length(request, from, limit.as_ref())?);
                 self.require_room(request, &self.successor(&d.add(&start, &length)));
                 self.put_string(request, &self.advance(to, &start), from, &length)?;
                 Ok(to.clone())
@@ -76,7 +81,9 @@ impl<D: Domain> Exec<'_, D> {
                 };
                 let length = self.length(request, from, None)?;
                 let kept = extremum(d, IntPredicate::Ult, &length, &d.sub(&size, &self.successor(&start)));
-                self.when(d.ult(&start, &size), |s| s.put_string(request, &s.advance(to, &start), from, &kept))?;
+                self.when(d.ult(&start, &size), |s| {
+                    s.put_string(request, &s.advance(to, &start), from, &kept)
+                })?;
                 Ok(Lane::defined(d, d.add(&start, &length)))
             }
             (_, limit) => {
@@ -125,7 +132,13 @@ impl<D: Domain> Exec<'_, D> {
     }
 
     /// Copies `length` characters, and ends the string after them.
-    fn put_string(&mut self, request: &Request<D>, to: &Lane<D>, from: &Lane<D>, length: &D::Bits) -> Result<()> {
+    fn put_string(
+        &mut self,
+        request: &Request<D>,
+        to: &Lane<D>,
+        from: &Lane<D>,
+        length: &D::Bits,
+    ) -> Result<()> {
         self.copy_bytes(request, to, from, length)?;
         self.zero(request, &self.advance(to, length), self.size(1))
     }

@@ -35,7 +35,8 @@ impl<D: Domain> Exec<'_, D> {
                 rest = &rest[rest.len().min(if first == b'%' { 2 } else { 1 })..];
                 continue;
             }
-            let options = rest[1..].iter().take_while(|byte| b"-+ #'0123456789.*hljztL".contains(byte)).count();
+            let options =
+                rest[1..].iter().take_while(|byte| b"-+ #'0123456789.*hljztL".contains(byte)).count();
             let Some((spec, later)) = rest.split_at_checked(options + 2) else { return Ok(None) };
             let own = next..next + 1 + spec.iter().filter(|&&byte| byte == b'*').count();
             if own.end > args.len() || !b"diouxXfFeEgGaAcsp".contains(&spec[options + 1]) {
@@ -59,7 +60,8 @@ impl<D: Domain> Exec<'_, D> {
             _ => return None,
         };
         let value = self.well_defined(argument, Use::NoUndef);
-        let value = self.d.known(&value.bits).filter(|bits| bits.width() == sized && value.provenance.is_none())?;
+        let value =
+            self.d.known(&value.bits).filter(|bits| bits.width() == sized && value.provenance.is_none())?;
         let unsigned = value.to_u64()?;
         Some(match spec.chars().last()? {
             'd' | 'i' => value.to_i64()?.to_string(),
@@ -84,7 +86,8 @@ impl<D: Domain> Exec<'_, D> {
                 }
                 Piece::Conversion(spec, own) => {
                     let Some(digits) = self.digits(spec, request.args[own.start]) else { return Ok(None) };
-                    measured.extend(digits.bytes().map(|digit| (Piece::literal(self.d, digit), self.size(1))));
+                    measured
+                        .extend(digits.bytes().map(|digit| (Piece::literal(self.d, digit), self.size(1))));
                 }
             }
         }
@@ -101,7 +104,8 @@ impl<D: Domain> Exec<'_, D> {
         let needed = limit.clone().unwrap_or_else(|| self.successor(&total));
         self.require_room(&Request { room, args: args.clone(), ..*request }, &needed);
         let last = limit.as_ref().map(|limit| d.sub(limit, &self.size(1)));
-        let clip = |at: &D::Bits| last.as_ref().map_or(at.clone(), |last| extremum(d, IntPredicate::Ult, at, last));
+        let clip =
+            |at: &D::Bits| last.as_ref().map_or(at.clone(), |last| extremum(d, IntPredicate::Ult, at, last));
         let writes = limit.as_ref().map_or(d.truth(true), |limit| d.not(d.is_zero(limit)));
         self.when(writes, |s| {
             let mut start = s.size(0);

@@ -34,7 +34,9 @@ enum Model {
     Copying(Copying),
     Search(Search),
     Number(Number),
-    Parse { signed: bool },
+    Parse {
+        signed: bool,
+    },
     Output(Output),
     /// `sprintf` and `snprintf`.
     Format,
@@ -68,7 +70,9 @@ impl<D: Domain> Exec<'_, D> {
     pub(super) fn library_doubt(&self, site: &Site) -> Option<Doubt> {
         let name = self.library_name(site)?;
         let opaque = || Doubt::Opaque(format!("@{name}").into());
-        let Some(contract) = catalog::lookup(name) else { return catalog::is_uncatalogued(name).then(opaque) };
+        let Some(contract) = catalog::lookup(name) else {
+            return catalog::is_uncatalogued(name).then(opaque);
+        };
         match contract.model {
             Model::Outside => None,
             _ if contract.fits(site, self.program) => {

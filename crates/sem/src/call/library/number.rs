@@ -56,7 +56,8 @@ impl<D: Domain> Exec<'_, D> {
             return Ok(None);
         }
         if let Some(slot) = args.get(1) {
-            let (slot, end) = (self.well_defined(slot, Use::Address), self.advance(args[0], &self.size(end as u64)));
+            let (slot, end) =
+                (self.well_defined(slot, Use::Address), self.advance(args[0], &self.size(end as u64)));
             let (wanted, metadata) = (d.not(d.is_zero(&slot.bits)), &request.site.instruction.metadata);
             if self.may_hold(wanted) {
                 let align = self.program.module.layout.abi_align(&Type::PTR);
@@ -86,7 +87,9 @@ impl Numeral {
             rest => (false, rest),
         };
         let (base, rest) = match (base, rest) {
-            (0 | 16, [b'0', b'x' | b'X', rest @ ..]) => (16, rest.first()?.is_ascii_hexdigit().then_some(rest)?),
+            (0 | 16, [b'0', b'x' | b'X', rest @ ..]) => {
+                (16, rest.first()?.is_ascii_hexdigit().then_some(rest)?)
+            }
             (0 | 2, [b'0', b'b' | b'B', ..]) | (1 | 37.., _) => return None,
             (0, [b'0', ..]) => (8, rest),
             (0, _) => (10, rest),
@@ -94,7 +97,8 @@ impl Numeral {
         };
         let mut digits = rest.iter().map_while(|&byte| char::from(byte).to_digit(base as u32));
         let count = digits.clone().count();
-        let magnitude = digits.try_fold(0u64, |sum, digit| sum.checked_mul(base)?.checked_add(digit.into()))?;
+        let magnitude =
+            digits.try_fold(0u64, |sum, digit| sum.checked_mul(base)?.checked_add(digit.into()))?;
         Some(Self { negative, magnitude, end: if count == 0 { 0 } else { text.len() - rest.len() + count } })
     }
 }
@@ -105,7 +109,9 @@ mod tests {
 
     #[test]
     fn reads_signs_bases_and_ends() {
-        let read = |text: &str, base| Numeral::read(text.as_bytes(), base).map(|it| (it.negative, it.magnitude, it.end));
+        let read = |text: &str, base| {
+            Numeral::read(text.as_bytes(), base).map(|it| (it.negative, it.magnitude, it.end))
+        };
         assert_eq!(read(" \t-0x1Fg", 0), Some((true, 31, 7)));
         assert_eq!(read("+0178", 0), Some((false, 15, 4)));
         assert_eq!(read("zZ!", 36), Some((false, 1295, 2)));

@@ -61,7 +61,8 @@ impl<D: Domain> Exec<'_, D> {
     pub(super) fn output(&mut self, output: Output, request: &Request<D>) -> Result<Option<Lane<D>>> {
         let (d, args, named) = (self.d, &request.args, request.named);
         let width = self.program.shape(request.site.ty())?.width;
-        let stream = (named > 1).then(|| args[if matches!(output, Output::Formatted) { 0 } else { named - 1 }]);
+        let stream =
+            (named > 1).then(|| args[if matches!(output, Output::Formatted) { 0 } else { named - 1 }]);
         let mut message = Message { format: String::new(), args: Vec::new(), pending: Value::new() };
         let pieces = match output {
             Output::Formatted => self.pieces(request)?,
@@ -94,7 +95,9 @@ impl<D: Domain> Exec<'_, D> {
         match piece {
             Piece::Byte(byte) => message.pending.push(byte),
             Piece::String(string) => match self.text(request, &string)? {
-                Some(text) => message.pending.extend(text.iter().map(|&c| Lane::defined(d, d.int(8, c.into())))),
+                Some(text) => {
+                    message.pending.extend(text.iter().map(|&c| Lane::defined(d, d.int(8, c.into()))))
+                }
                 None => {
                     self.doubt_if(d.truth(true), UNKNOWN_BYTES);
                     message.push("%s", [read_only(&self.well_defined(&string, Use::Address))]);
@@ -154,7 +157,8 @@ impl<D: Domain> Exec<'_, D> {
         let signature = signature(Callee::Output(message.format.into()), &args, &status);
         let must_return = request.site.has(&Attribute::WillReturn);
         let status = self.perform(Call { signature, args, effects }, must_return)?.value;
-        let [failed, count, token] = [0, 1, 2].map(|field| self.well_defined(&status[field], Use::NoUndef).bits);
+        let [failed, count, token] =
+            [0, 1, 2].map(|field| self.well_defined(&status[field], Use::NoUndef).bits);
         let [count, token] = [count, token].map(|number| d.zext(&d.resize(&number, width - 1), width));
         Ok(Status { failed: d.bit(&failed, 0), count, token })
     }

@@ -190,7 +190,8 @@ impl<D: Domain> Exec<'_, D> {
             let pointer = Lane::pointer(d, place.address.clone(), place.provenance.clone());
             Argument { access: Access::Read, ..Argument::plain(&Type::PTR, [pointer].into()) }
         });
-        let set = set.iter().map(|byte| Argument::plain(&Type::Int(8), [Lane::defined(d, byte.clone())].into()));
+        let set =
+            set.iter().map(|byte| Argument::plain(&Type::Int(8), [Lane::defined(d, byte.clone())].into()));
         let memory = MemoryEffects::all(Access::None).with(Location::ArgMem, Access::Read);
         let effects = Effects { memory, ordered: false, ..Effects::EVENT };
         let size = Type::Int(self.program.address_width());
@@ -222,7 +223,12 @@ impl<D: Domain> Exec<'_, D> {
     }
 
     /// Checks that `size` bytes may be read at `pointer`.
-    pub(super) fn check_read(&mut self, request: &Request<D>, pointer: &Lane<D>, size: &D::Bits) -> Result<()> {
+    pub(super) fn check_read(
+        &mut self,
+        request: &Request<D>,
+        pointer: &Lane<D>,
+        size: &D::Bits,
+    ) -> Result<()> {
         let metadata = &request.site.instruction.metadata;
         let reach = Reach { pointer, size: size.clone(), align: 1, writes: false, metadata };
         self.when(self.d.not(self.d.is_zero(size)), |s| s.reach(reach).map(drop))

@@ -26,7 +26,8 @@ pub(super) enum Search {
 impl<D: Domain> Exec<'_, D> {
     pub(super) fn search(&mut self, search: Search, request: &Request<D>) -> Result<Option<Lane<D>>> {
         let (d, args) = (self.d, &request.args);
-        let limit = args.get(if matches!(search, Search::Length) { 1 } else { 2 }).map(|size| self.count(size));
+        let limit =
+            args.get(if matches!(search, Search::Length) { 1 } else { 2 }).map(|size| self.count(size));
         let limit = limit.as_ref();
         Ok(Some(match search {
             Search::Length => {
@@ -70,7 +71,12 @@ impl<D: Domain> Exec<'_, D> {
 
     /// `index` bytes into `pointer` under `condition`, and otherwise null.
     pub(super) fn pointer_if(&self, condition: D::Bool, pointer: &Lane<D>, index: &D::Bits) -> Lane<D> {
-        Lane::ite(self.d, condition, &self.advance(pointer, index), &Lane::zero(self.d, pointer.shape(self.d)))
+        Lane::ite(
+            self.d,
+            condition,
+            &self.advance(pointer, index),
+            &Lane::zero(self.d, pointer.shape(self.d)),
+        )
     }
 
     fn is_plainly_zero(&self, bits: &D::Bits) -> bool {
@@ -137,7 +143,8 @@ impl<D: Domain> Exec<'_, D> {
         set.sort_unstable();
         set.dedup();
         let set: Vec<_> = set.into_iter().map(|byte| d.int(8, byte.into())).collect();
-        let stop = if matches!(search, Search::SpanOf) { Stop::Outside(set) } else { self.stop_among(set, true) };
+        let stop =
+            if matches!(search, Search::SpanOf) { Stop::Outside(set) } else { self.stop_among(set, true) };
         let at = self.scan(request, &[subject], None, &stop)?.at;
         Ok(Some(match search {
             Search::AnyOf => self.pointer_if(d.not(d.is_zero(&at.characters[0])), subject, &at.index),
@@ -156,7 +163,11 @@ impl<D: Domain> Exec<'_, D> {
             (Some(&[only]), _) => Some(self.first(request, d.int(8, only.into()), None)?),
             (Some(needle), Some(haystack)) => {
                 let index = haystack.windows(needle.len()).position(|window| window == needle);
-                Some(self.pointer_if(d.truth(index.is_some()), subject, &self.size(index.unwrap_or(0) as u64)))
+                Some(self.pointer_if(
+                    d.truth(index.is_some()),
+                    subject,
+                    &self.size(index.unwrap_or(0) as u64),
+                ))
             }
             _ => None,
         })

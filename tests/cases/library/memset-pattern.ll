@@ -1,0 +1,13 @@
+; expect: valid
+; why: The pattern is stored twice.
+define void @src(ptr %p) {
+  call void @llvm.experimental.memset.pattern.p0.i16.i64(ptr %p, i16 1, i64 2, i1 false)
+  ret void
+}
+
+define void @tgt(ptr %p) {
+  store i32 65537, ptr %p, align 1
+  ret void
+}
+
+declare void @llvm.experimental.memset.pattern.p0.i16.i64(ptr, i16, i64, i1)

@@ -1,0 +1,15 @@
+; expect: invalid
+; why: It compares the bytes as signed.
+@text1 = constant [3 x i8] c"a\FF\00"
+@text2 = constant [3 x i8] c"ab\00"
+
+define i32 @src() {
+  %r = call i32 @strcmp(ptr @text1, ptr @text2)
+  ret i32 %r
+}
+
+define i32 @tgt() {
+  ret i32 -1
+}
+
+declare i32 @strcmp(ptr, ptr)

@@ -1,0 +1,17 @@
+; expect: invalid
+; why: The store may cut the string short.
+define i64 @src(ptr %p, ptr %q) {
+  %a = alloca i8
+  store i8 1, ptr %a
+  %n = call i64 @strlen(ptr %p)
+  store i8 0, ptr %q
+  ret i64 %n
+}
+
+define i64 @tgt(ptr %p, ptr %q) {
+  store i8 0, ptr %q
+  %n = call i64 @strlen(ptr %p)
+  ret i64 %n
+}
+
+declare i64 @strlen(ptr)
