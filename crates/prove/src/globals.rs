@@ -33,6 +33,9 @@ fn same_constant(programs: Both<Program>, source: &Constant, target: &Constant) 
         (Constant::BlockAddress(a), Constant::BlockAddress(b)) => {
             same_name(a.function, b.function) && a.block == b.block
         }
+        (Constant::Bytes(bytes), Constant::Zero) | (Constant::Zero, Constant::Bytes(bytes)) => {
+            bytes.iter().all(|&byte| byte == 0)
+        }
         (Constant::Splat(a), Constant::Splat(b)) => same_constant(programs, a, b),
         (Constant::Aggregate(a), Constant::Aggregate(b)) => {
             a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| same_constant(programs, a, b))

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use super::Site;
 use crate::exec::Result;
 use crate::integer::extremum;
-use crate::{Contents, Doubt, Exec, Lane, Use, Value, Write};
+use crate::{Contents, Doubt, Exec, Lane, Ub, Use, Value, Write};
 
 /// How an allocator takes its arguments.
 #[derive(Default)]
@@ -60,17 +60,11 @@ impl Allocator {
         let kind = site
             .attributes()
             .find_map(|a| if let Attribute::AllocKind(kind) = a { Some(*kind) } else { None })?;
-        let factors = site.attributes().find_map(|attribute| match *attribute {
-            Attribute::AllocSize { size, count } => {
-                Some([size].into_iter().chain(count).map(|n| n as usize).collect())
-            }
-            _ => None,
-        });
         let frees = kind.intersects(AllocKind::FREE | AllocKind::REALLOC);
         let known_contents = kind
             .intersects(AllocKind::FREE | AllocKind::REALLOC | AllocKind::ZEROED | AllocKind::UNINITIALIZED);
         known_contents.then_some(Self {
-            factors: if kind.contains(AllocKind::FREE) { vec![] } else { factors? },
+            factors: if kind.contains(AllocKind::FREE) { vec![] } else { size_factors(site)? },
             freed: if frees { Some(site.argument_with(&Attribute::AllocPtr)?) } else { None },
             align: None,
             zeroed: kind.contains(AllocKind::ZEROED),
@@ -84,6 +78,20 @@ impl Allocator {
             && self.factors.iter().chain(&self.align).all(|&index| ty(index).is_some_and(Type::is_int))
             && self.freed.is_none_or(|index| ty(index) == Some(&Type::PTR))
     }
+}
+
+/// The arguments that `allocsize` names.
+fn size_factors(site: &Site) -> Option<Vec<usize>> {
+    site.attributes().find_map(|attribute| match *attribute {
+        Attribute::AllocSize { size, count } => {
+            Some([size].into_iter().chain(count).map(|n| n as usize).collect())
+        }
+        _ => None,
+    })
+}
+
+pub(super) fn is_allocator(name: &str) -> bool {
+    Allocator::named(name).is_some()
 }
 
 impl<D: Domain> Exec<'_, D> {
@@ -102,12 +110,7 @@ impl<D: Domain> Exec<'_, D> {
             old.iter().for_each(|old| self.release(old));
             return Ok(Some(Value::new()));
         }
-        let (mut size, mut impossible) = (self.size(1), d.truth(false));
-        for &index in &allocator.factors {
-            let factor = self.well_defined(&args[index][0], Use::Size);
-            let (product, too_large) = self.product(&size, &self.to_size(&factor.bits));
-            (size, impossible) = (product, d.or(impossible, too_large));
-        }
+        let (size, impossible) = self.requested_size(&allocator.factors, args);
         let align = self.heap_align(site, allocator.align);
         let new =
             self.heap_object(size.clone(), align, impossible, allocator.may_fail, site.instruction.result);
@@ -127,6 +130,37 @@ impl<D: Domain> Exec<'_, D> {
             self.when(d.or(succeeds, d.is_zero(&size)), |s| s.release(&old));
         }
         Ok(Some(smallvec![new]))
+    }
+
+    /// Checks that a `result` is null, or has the bytes left that `allocsize` says.
+    pub(super) fn check_allocated_size(
+        &mut self,
+        site: &Site,
+        args: &[Value<D>],
+        result: &Lane<D>,
+    ) -> Result<()> {
+        let d = self.d;
+        let Some(factors) = size_factors(site).filter(|_| *site.ty() == Type::PTR) else { return Ok(()) };
+        let (size, impossible) = self.requested_size(&factors, args);
+        let result = self.well_defined(result, Use::Address);
+        let (id, address) = (&result.origin().object, self.address(&result)?);
+        let object = self.machine.object(id);
+        let ends = d.eq(&d.add(&address, &size), &d.add(&object.base, &object.size));
+        let kept =
+            d.all([d.not(impossible), object.holds(d, &address, &size), ends, self.machine.is_alive(id)]);
+        self.ub_if(d.not(d.or(kept, d.is_zero(&address))), Ub::BrokenPromise("allocsize"));
+        Ok(())
+    }
+
+    /// The product of the arguments at `factors`, and whether no object is so large.
+    fn requested_size(&mut self, factors: &[usize], args: &[Value<D>]) -> (D::Bits, D::Bool) {
+        let (mut size, mut impossible) = (self.size(1), self.d.truth(false));
+        for &index in factors {
+            let factor = self.well_defined(&args[index][0], Use::Size);
+            let (product, too_large) = self.product(&size, &self.to_size(&factor.bits));
+            (size, impossible) = (product, self.d.or(impossible, too_large));
+        }
+        (size, impossible)
     }
 
     /// The alignment that is asked for, if that is a constant, or else the natural one.

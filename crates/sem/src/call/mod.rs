@@ -58,6 +58,10 @@ impl<'s> Site<'s> {
         &self.instruction.ty
     }
 
+    fn has_bundle_operands(&self) -> bool {
+        self.call.bundles.iter().any(|bundle| !bundle.operands.is_empty())
+    }
+
     /// The index of an argument that has `attribute`.
     fn argument_with(&self, attribute: &Attribute) -> Option<usize> {
         (0..self.call.args.len()).find(|&index| self.param(index).iter().any(|set| set.has(attribute)))
@@ -136,7 +140,8 @@ impl<D: Domain> Exec<'_, D> {
         let Some((id, function)) = site.callee else { return Ok(None) };
         let value = match function.intrinsic {
             Some(intrinsic) => self.intrinsic(intrinsic, site, args)?,
-            None if !site.call.bundles.is_empty() => None,
+            None if site.has_bundle_operands() => None,
+            None if function.body().is_some() && !site.call.bundles.is_empty() => None,
             // A body gets only its named arguments.
             None if self.starts_variable_arguments(function) => None,
             None if function.body().is_some() && !self.program.module[id].linkage.is_interposable() => {

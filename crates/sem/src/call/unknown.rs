@@ -211,6 +211,7 @@ impl<D: Domain> Exec<'_, D> {
             .map(|(index, value)| self.argument(site, index, value, effects))
             .collect();
         self.check_arguments(site, &args, effects)?;
+        let callee = self.plain_form(site, &mut args).map_or(callee, Callee::Named);
         for operand in call.bundles.iter().flat_map(|bundle| &bundle.operands) {
             args.push(Argument {
                 access: Access::Read,
@@ -233,6 +234,9 @@ impl<D: Domain> Exec<'_, D> {
             returned.value = values[index].clone();
         } else if site.result().iter().any(|set| set.has(&Attribute::NoAlias)) && site.ty().is_ptr() {
             returned.value[0] = self.fresh_result(site, &returned.value[0]);
+        }
+        if let [result] = &returned.value[..] {
+            self.when(d.not(returned.unwinds), |s| s.check_allocated_size(site, values, result))?;
         }
         self.with_float_flags(site, returned)
     }

@@ -5,7 +5,10 @@ use super::{Block, Copying, Model, Number, Output, Search};
 
 /// What is known of the function `name`.
 pub(super) fn lookup(name: &str) -> Option<Contract> {
-    let families = [blocks, strings, searches, numbers, output, fortified, streams, system];
+    if name.ends_with("_chk") {
+        return fortified(name);
+    }
+    let families = [blocks, strings, searches, numbers, output, streams, system];
     families.into_iter().find_map(|family| family(name))
 }
 
@@ -97,15 +100,20 @@ fn numbers(name: &str) -> Option<Contract> {
     })
 }
 
-fn output(name: &str) -> Option<Contract> {
-    use Kind::*;
-    // Some C libraries have smaller versions of these, for the formats that need less.
-    let name = match name {
+/// The function that `name` is a checking form of, or a smaller version of for formats that need less.
+pub(super) fn plain_name(name: &str) -> &str {
+    match name {
         "iprintf" | "__small_printf" => "printf",
         "fiprintf" | "__small_fprintf" => "fprintf",
         "siprintf" | "__small_sprintf" => "sprintf",
-        _ => name.strip_suffix("_unlocked").unwrap_or(name),
-    };
+        _ => name.strip_prefix("__").and_then(|name| name.strip_suffix("_chk")).unwrap_or(name),
+    }
+}
+
+fn output(name: &str) -> Option<Contract> {
+    use Kind::*;
+    let name = plain_name(name);
+    let name = name.strip_suffix("_unlocked").unwrap_or(name);
     let (result, params, model): (_, &[_], _) = match name {
         "printf" => (Int, &[Text, More], Model::Output(Output::Formatted)),
         "fprintf" => (Int, &[Used, Text, More], Model::Output(Output::Formatted)),
@@ -126,7 +134,7 @@ fn output(name: &str) -> Option<Contract> {
 /// The forms that also take the size of the destination, and abort rather than overrun it.
 fn fortified(name: &str) -> Option<Contract> {
     use Kind::*;
-    let plain = name.strip_prefix("__")?.strip_suffix("_chk")?;
+    let plain = plain_name(name);
     let params: &[_] = match plain {
         "memcpy" | "mempcpy" | "memmove" | "strncpy" | "stpncpy" => &[Target, In, Size, Size],
         "memccpy" => &[Target, In, Int, Size, Size],
@@ -155,8 +163,8 @@ fn streams(name: &str) -> Option<Contract> {
         "clearerr" | "rewind" | "flockfile" | "funlockfile" => (Void, &[Used]),
         "ungetc" => (Int, &[Int, Used]),
         "gets" => (Ptr, &[Ptr]),
-        "fgets" => (Ptr, &[Ptr, Int, Used]),
-        "fread" => (Size, &[Used, Size, Size, Used]),
+        "fgets" => (Ptr, &[Filled, Int, Used]),
+        "fread" => (Size, &[Out, Size, Size, Used]),
         "fopen" | "fopen64" | "popen" => (Fresh, &[In, In]),
         "fdopen" => (Fresh, &[Int, In]),
         "tmpfile" | "tmpfile64" => (Fresh, &[]),
@@ -188,7 +196,7 @@ fn streams(name: &str) -> Option<Contract> {
         "gettimeofday" => (Int, &[Used, Used]),
         "getpwnam" => (Ptr, &[In]),
         "getlogin_r" => (Int, &[Used, Size]),
-        "ctermid" => (Ptr, &[Ptr]),
+        "ctermid" => (Ptr, &[Extended]),
         _ => return None,
     };
     Some(Contract::new(Conduct::Stream, result, params))
@@ -206,7 +214,7 @@ fn system(name: &str) -> Option<Contract> {
         "system" => contract(Conduct::Cancellable, Int, &[In]),
         "qsort" => contract(Conduct::Cancellable, Void, &[Ptr, Size, Size, Used]),
         "getenv" => contract(Conduct::Environment, Ptr, &[In]),
-        "mktime" => contract(Conduct::Stream, Long, &[Used]),
+        "mktime" => contract(Conduct::Calendar, Long, &[Used]),
         "strcasecmp" | "strcoll" => contract(Conduct::Reads, Int, &[In, In]).meaning(Model::Missing),
         "strncasecmp" => contract(Conduct::Reads, Int, &[In, In, Size]).meaning(Model::Missing),
         "strxfrm" => contract(Conduct::Returns, Size, &[Used, In, Size]).meaning(Model::Missing),

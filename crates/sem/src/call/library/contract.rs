@@ -32,6 +32,8 @@ pub(super) enum Kind {
     Used,
     In,
     Out,
+    /// Written, and perhaps kept.
+    Filled,
     /// [`Self::In`], of at least one byte.
     Text,
     /// [`Self::Out`], of at least one byte.
@@ -58,6 +60,8 @@ pub(super) enum Conduct {
     Environment,
     /// Reads and writes any memory, and returns.
     Returns,
+    /// [`Self::Returns`], with arguments and a result that are well defined.
+    Calendar,
     /// Reads and writes any memory, and may block. Its arguments and result are well defined.
     Stream,
     /// [`Self::Stream`], and may unwind.
@@ -95,7 +99,7 @@ impl Kind {
         match self {
             Self::Ptr | Self::Fresh | Self::Used | Self::Extended => Some(Access::ReadWrite),
             Self::In | Self::Text | Self::Parsed | Self::Searched => Some(Access::Read),
-            Self::Out | Self::Buffer | Self::Target => Some(Access::Write),
+            Self::Out | Self::Filled | Self::Buffer | Self::Target => Some(Access::Write),
             _ => None,
         }
     }
@@ -134,13 +138,13 @@ impl Contract {
             Conduct::Arguments => arguments,
             Conduct::Allocates => arguments.with(Location::InaccessibleMem, Access::ReadWrite),
             Conduct::Reads | Conduct::Environment => MemoryEffects::all(Access::Read),
-            Conduct::Returns | Conduct::Stream | Conduct::Cancellable => MemoryEffects::default(),
+            _ => MemoryEffects::default(),
         }
     }
 
     fn captures(&self, index: usize, site: &Site) -> Captures {
         match self.params[index] {
-            Kind::Ptr => Captures::ALL,
+            Kind::Ptr | Kind::Filled => Captures::ALL,
             Kind::Parsed if site.call.args[index + 1].as_constant() != Some(&Constant::Null) => Captures::ALL,
             Kind::Searched | Kind::Target | Kind::Extended => {
                 Captures { returned: CaptureParts::all(), ..Captures::NONE }
@@ -152,7 +156,10 @@ impl Contract {
     /// The attributes that every call has.
     pub(super) fn attributes(&self, site: &Site) -> Attributes {
         use Attribute as A;
-        let defined = matches!(self.conduct, Conduct::Environment | Conduct::Stream | Conduct::Cancellable);
+        let defined = !matches!(
+            self.conduct,
+            Conduct::Arguments | Conduct::Allocates | Conduct::Reads | Conduct::Returns
+        );
         let returns = !self.fortified && !matches!(self.conduct, Conduct::Stream | Conduct::Cancellable);
         let set = |attributes: &[(bool, A)]| -> AttributeSet {
             attributes.iter().filter(|(holds, _)| *holds).map(|(_, attribute)| attribute.clone()).collect()

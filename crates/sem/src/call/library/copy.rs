@@ -81,6 +81,8 @@ impl<D: Domain> Exec<'_, D> {
                 };
                 let length = self.length(request, from, None)?;
                 let kept = extremum(d, IntPredicate::Ult, &length, &d.sub(&size, &self.successor(&start)));
+                let written = d.ite(d.ult(&start, &size), &self.successor(&d.add(&start, &kept)), &start);
+                self.check_apart((to, &written), (from, &self.successor(&length)));
                 self.when(d.ult(&start, &size), |s| {
                     s.put_string(request, &s.advance(to, &start), from, &kept)
                 })?;
@@ -108,11 +110,13 @@ impl<D: Domain> Exec<'_, D> {
         let length = self.length(request, from, limit.as_ref())?;
         let (size, maker) = (self.successor(&length), request.site.instruction.result);
         let new = self.heap_object(size, self.natural_heap_align(), d.truth(false), true, maker);
-        let (place, made) = (self.plain_place(&new)?, d.and(self.guard, d.not(d.is_zero(&new.bits))));
+        let (place, made) = (self.plain_place(&new)?, d.not(d.is_zero(&new.bits)));
         let from = self.when(d.not(d.is_zero(&length)), |s| s.start_of(from))?;
         let end = self.plain_place(&self.advance(&new, &length))?;
-        self.machine.write(made, &place, Write::Copy { size: length, from })?;
-        self.machine.write(made, &end, Write::Lane(Lane::defined(d, d.int(8, 0))))?;
+        self.when(made, |s| {
+            s.write(&place, Write::Copy { size: length, from })?;
+            s.write(&end, Write::Lane(Lane::defined(d, d.int(8, 0))))
+        })?;
         Ok(new)
     }
 

@@ -113,7 +113,10 @@ impl<D: Domain> Exec<'_, D> {
                 let end = d.add(&start, length);
                 let (to, size) = (s.advance(args[0], &start), d.sub(&clip(&end), &clip(&start)));
                 match piece {
-                    Piece::String(from) => s.copy_bytes(request, &to, from, &size)?,
+                    Piece::String(from) => {
+                        s.check_apart((args[0], &s.successor(&clip(&total))), (from, &s.successor(length)));
+                        s.copy_bytes(request, &to, from, &size)?;
+                    }
                     Piece::Byte(byte) => s.fill(request.site, &to, byte, &Lane::defined(d, size))?,
                     Piece::Conversion(..) => unreachable!("conversions were spelled out"),
                 }

@@ -13,7 +13,7 @@ mod output;
 mod scan;
 mod search;
 
-use bezoar_ir::{Attribute, Attributes};
+use bezoar_ir::{Attribute, Attributes, Name};
 use bezoar_num::Domain;
 use smallvec::SmallVec;
 
@@ -24,8 +24,9 @@ use output::Output;
 use search::Search;
 
 use super::Site;
+use super::allocator::is_allocator;
 use crate::exec::Result;
-use crate::{Doubt, Exec, Lane, Ub, Use, Value};
+use crate::{Argument, Doubt, Exec, Lane, PoisonRule, Ub, Use, Value};
 
 /// What gives a function its meaning.
 #[derive(Clone, Copy)]
@@ -69,23 +70,40 @@ impl<D: Domain> Exec<'_, D> {
     /// What is missed by taking the callee for unknown code.
     pub(super) fn library_doubt(&self, site: &Site) -> Option<Doubt> {
         let name = self.library_name(site)?;
-        let opaque = || Doubt::Opaque(format!("@{name}").into());
-        let Some(contract) = catalog::lookup(name) else {
-            return catalog::is_uncatalogued(name).then(opaque);
-        };
-        match contract.model {
-            Model::Outside => None,
-            _ if contract.fits(site, self.program) => {
-                Some(Doubt::Implementation("what a library function does with these arguments"))
+        let is_opaque = match catalog::lookup(name) {
+            Some(Contract { model: Model::Outside, .. }) => false,
+            Some(contract) if contract.fits(site, self.program) => {
+                return Some(Doubt::Implementation("what a library function does with these arguments"));
             }
-            // The widths of C's types are partly up to the target.
-            _ => (site.call.signature.params.len() == contract.named().len()).then(opaque),
+            // LLVM takes `size_t` to be as wide as an index, and the models as wide as an address.
+            Some(_) => self.program.module.layout.index_width(0) != self.program.address_width(),
+            None if is_allocator(name) => site.has_bundle_operands(),
+            None => catalog::is_uncatalogued(name),
+        };
+        is_opaque.then(|| Doubt::Opaque(format!("@{name}").into()))
+    }
+
+    /// The name of a formatting function that does the same as the callee, whose `args` become its own.
+    pub(super) fn plain_form(&mut self, site: &Site, args: &mut Vec<Argument<D>>) -> Option<Name> {
+        let (d, contract) = (self.d, self.contract(site)?);
+        let name = catalog::plain_name(self.library_name(site)?);
+        if contract.fortified {
+            let flag = [("sprintf", 1), ("snprintf", 2)].iter().find(|(end, _)| name.ends_with(end))?.1;
+            let [limit, checks, room] = [1, flag, flag + 1].map(|index| &args[index].value[0]);
+            let fits = if flag == 2 { d.ule(&limit.bits, &room.bits) } else { d.truth(false) };
+            let unbounded = d.is_zero(&d.bit_not(&room.bits));
+            let fixed = d.known(&room.bits).is_some() && !self.may_hold(d.or(checks.poison, room.poison));
+            let passes = d.all([d.truth(fixed), d.is_zero(&checks.bits), d.or(fits, unbounded)]);
+            d.known_truth(passes)?.then(|| args.drain(flag..flag + 2))?;
         }
+        Some(name.into())
     }
 
     /// Runs the model of the callee, unless there is none for these arguments.
     pub(super) fn standard_call(&mut self, site: &Site, values: &[Value<D>]) -> Result<Option<Value<D>>> {
-        let scalars = values.iter().all(|value| value.len() == 1);
+        // The models look at whole lanes, which are poison or not.
+        let scalars =
+            values.iter().all(|value| value.len() == 1) && self.program.rules.poison == PoisonRule::Value;
         let Some(contract) = self.contract(site).filter(|_| scalars) else { return Ok(None) };
         let args = values.iter().map(|value| &value[0]).collect();
         let mut request = Request { site, args, named: contract.named().len(), room: None };
@@ -121,7 +139,7 @@ impl<D: Domain> Exec<'_, D> {
 
     /// The `unsigned char` that an `int` argument stands for.
     fn character(&mut self, argument: &Lane<D>) -> D::Bits {
-        self.well_defined(&argument.with_bits(self.d.resize(&argument.bits, 8)), Use::NoUndef).bits
+        self.d.resize(&self.well_defined(argument, Use::NoUndef).bits, 8)
     }
 
     fn successor(&self, size: &D::Bits) -> D::Bits {
@@ -132,6 +150,15 @@ impl<D: Domain> Exec<'_, D> {
         pointer.with_bits(self.d.add(&pointer.bits, bytes))
     }
 
+    /// Checks that two ranges of bytes, each a pointer and a size, share none.
+    fn check_apart(&mut self, (a, a_size): (&Lane<D>, &D::Bits), (b, b_size): (&Lane<D>, &D::Bits)) {
+        let d = self.d;
+        let near = d.or(d.ult(&d.sub(&a.bits, &b.bits), b_size), d.ult(&d.sub(&b.bits, &a.bits), a_size));
+        let empty = d.or(d.is_zero(a_size), d.is_zero(b_size));
+        let same = d.eq(&a.origin().object, &b.origin().object);
+        self.ub_if(d.all([same, near, d.not(empty)]), Ub::OverlappingCopy);
+    }
+
     /// Aborts a `_chk` form whose destination has no room for `size` bytes.
     fn require_room(&mut self, request: &Request<D>, size: &D::Bits) {
         let Some(room) = &request.room else { return };
@@ -139,6 +166,7 @@ impl<D: Domain> Exec<'_, D> {
         if request.site.has(&Attribute::WillReturn) || self.frame.must_return() {
             self.ub_if(aborts, Ub::BrokenPromise("willreturn"));
         } else if self.may_hold(aborts) {
+            self.forbid_astray(aborts);
             self.machine.diverge_if(aborts);
         }
     }
