@@ -112,13 +112,17 @@ impl Unit {
         }
     }
 
-    /// A unit with no pairs yet, and with the error of each broken function.
+    /// A unit with no pairs yet, and with the error of each broken function and the parser's warnings.
     fn empty(files: Both<Arc<File>>) -> Self {
         let mut unit = Self { files, pairs: Vec::new(), diagnostics: Vec::new() };
         for file in unit.files.iter().take(if unit.is_one_file() { 1 } else { 2 }) {
             let errors = file.module.errors().map(|(_, error)| error);
             unit.diagnostics
                 .extend(errors.map(|error| Diagnostic::error(&*error.message).at(file, error.span)));
+            let warn = |warning: &bezoar_ir::Error| {
+                Diagnostic::new(Severity::Warning, &*warning.message).at(file, warning.span)
+            };
+            unit.diagnostics.extend(file.module.warnings.iter().map(warn));
         }
         unit
     }

@@ -48,7 +48,6 @@ fn a_fault_in_a_body_is_named_and_spares_the_other_functions() {
         ("%r = load i8, ptr %p, !range !4", "`!4` is missing"),
         ("%r = store i8 0, ptr %p", "no result to name"),
         ("call void @gone()", "`@gone` is missing"),
-        ("call void @a() #3", "`#3` is missing"),
         ("call void (i8) @a()", "do not match"),
         ("call void @a(i8 nonnull 1)", "`nonnull` does not fit the type `i8`"),
         ("call i8 @llvm.abs.i8(i8 %x)", "`llvm.abs` cannot have the type `i8 (i8)`"),
@@ -94,6 +93,15 @@ fn a_bad_header_breaks_only_the_function_and_its_users() {
     assert_eq!(first_error(text), "4: expected a known attribute or `}`, found `newfangled`");
     let module = parse(text).unwrap();
     assert!(!has_body(&module, "user") && has_body(&module, "other"));
+}
+
+#[test]
+fn a_missing_attribute_group_is_empty_and_gets_one_warning() {
+    let module = parse("\ndefine void @f() cold #3 {\n call void @f() #3\n ret void }").unwrap();
+    let without = parse("define void @f() cold { call void @f()  ret void }").unwrap();
+    assert_eq!(module.to_string(), without.to_string());
+    let [warning] = module.warnings.as_slice() else { panic!("{:?}", module.warnings) };
+    assert!(warning.message.contains("`#3`") && module.source.line(warning.span) == 2);
 }
 
 #[test]

@@ -44,8 +44,7 @@ fn disagreement(path: &Path) -> Option<String> {
         Err(error) => return Some(error.to_string()),
     };
     if let Some((_, error)) = module.errors().next() {
-        // LLVM reads a missing attribute group as an empty one, and we refuse to guess.
-        return (!error.message.contains("`attributes #")).then(|| error.to_string());
+        return Some(error.to_string());
     }
     let expected = as_llvm_reads(&text).ok()?;
     match as_llvm_reads(&module.to_string()) {

@@ -34,6 +34,8 @@ pub struct Module {
     pub named_metadata: Vec<(Text, Vec<NodeId>)>,
     /// The entries `^0 = ...` of a summary index, as written.
     pub summary: Vec<Text>,
+    /// What LLVM accepts in the text, but is likely a mistake.
+    pub warnings: Vec<crate::Error>,
     pub(crate) by_name: FxHashMap<Name, GlobalId>,
 }
 

@@ -45,12 +45,12 @@ impl Parser<'_> {
     fn group_reference(&mut self) -> Result<AttributeSet> {
         let span = self.token.span;
         let name = self.name(Kind::Group, "an attribute group")?;
-        self.groups.get(&name).cloned().unwrap_or_else(|| {
-            Err(Error::new(
-                span,
-                format!("`#{name}` is missing: add its line `attributes #{name} = {{ ... }}`"),
-            ))
-        })
+        let read_as_empty = |name: &_| {
+            let message = format!("the attribute group `#{name}` is not defined, so it is read as empty");
+            self.module.warnings.push(Error::new(span, message));
+            Ok(AttributeSet::default())
+        };
+        self.groups.entry(name).or_insert_with_key(read_as_empty).clone()
     }
 
     /// `= { ... }`
