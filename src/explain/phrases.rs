@@ -63,8 +63,10 @@ impl<'a> View<'a> {
         };
         let lead = match self.op(at.site) {
             Some(Op::Load { .. }) => through(at, self.operands(at)),
-            Some(_) => through(at, self.operands(at))
-                .or_else(|| self.return_to(at).map(|ret| Lead::Result(ret, None))),
+            Some(_) => through(at, self.operands(at)).or_else(|| {
+                let ret = self.return_to(at).filter(|_| self.run.last_poison.is_none())?;
+                Some(Lead::Result(ret, None))
+            }),
             None if at.depth > 0 => self.caller(at).and_then(|call| through(call, self.operands(call))),
             None => self.undefined_argument(taint).map(|id| Lead::Found(Origin::Argument(id))),
         };

@@ -69,8 +69,8 @@ impl<'a> Teller<'_, 'a> {
         let cause = match target.cause_of(ub, at) {
             Some((taint, lead)) => self.trail(taint, lead, at, &format!("reaches {culprit}, which {ub}")),
             None if ub == Ub::Poison(Use::NoUndef) => {
-                let given = target.circumstances(at);
-                format!("in the target, {culprit} itself makes or loads poison{given}, for a `noundef` value")
+                let origin = target.origin(Taint::Poison, Origin::Made(at, target.run.last_poison));
+                format!("in the target, {origin} for a `noundef` value")
             }
             None => format!("in the target, {culprit} {ub}{}", target.circumstances(at)),
         };

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use crate::dependence::{self, Tracked};
 use crate::lazy::{Lazy, Number, Truth};
 use crate::memory::Memory;
+use crate::oracle::Pattern;
 use crate::{Ending, Input, Location, ObjectId, Oracle, Run, Script, Seen, Site, TraceStep, Uniform, World};
 
 /// Past this weight a value that depends on undef is narrowed to one member.
@@ -94,6 +95,7 @@ impl<'a> Interpreter<'a> {
             written: BTreeSet::new(),
             allocated: BTreeMap::new(),
             trace: Vec::new(),
+            last_poison: None,
             chose: false,
             saw_address: false,
             doubts: Vec::new(),
@@ -230,7 +232,9 @@ impl<'a> Interpreter<'a> {
     }
 
     pub(crate) fn stop(&mut self, ending: Ending) {
-        self.stopped.get_or_insert(ending);
+        if self.stopped.is_none() {
+            (self.stopped, self.run.last_poison) = (Some(ending), self.poison);
+        }
     }
 
     /// Counts `steps` of work, and says whether the run may go on.
@@ -248,9 +252,13 @@ impl<'a> Interpreter<'a> {
         if !self.settings.trace || self.stopped.is_some() {
             return;
         }
-        let see = |lane: &Lane<Lazy>| Seen {
-            looks: [false, true].map(|bit| self.d.look(&mut Uniform(bit)).lane(lane)),
-            depends_on_undef: self.d.varies(lane),
+        let see = |lane: &Lane<Lazy>| {
+            let mut looks = Pattern::ALL.into_iter().map(|mut pattern| self.d.look(&mut pattern).lane(lane));
+            let depends_on_undef = self.d.varies(lane);
+            let first = looks.next().expect("there are patterns");
+            let others = looks.take_while(|_| depends_on_undef).filter(|look| *look != first);
+            let second = others.min_by_key(|look| !look.poison).unwrap_or_else(|| first.clone());
+            Seen { looks: [first, second], depends_on_undef }
         };
         let values =
             values.into_iter().map(|id| (id, self.locals[id.index()].iter().map(see).collect())).collect();
@@ -383,7 +391,7 @@ impl Machine<Lazy> for Interpreter<'_> {
         if self.settings.trace && self.poison.is_none() {
             let bit = self.d.to_bit(condition);
             let happens =
-                [false, true].into_iter().any(|all| !self.d.look(&mut Uniform(all)).number(&bit).is_zero());
+                Pattern::ALL.into_iter().any(|mut pattern| !self.d.look(&mut pattern).number(&bit).is_zero());
             self.poison = happens.then_some(cause);
         }
     }

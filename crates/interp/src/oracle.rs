@@ -22,3 +22,20 @@ impl Oracle for Uniform {
         if self.0 { Bits::ones(width) } else { Bits::zero(width) }
     }
 }
+
+/// Makes each choice all zeros or all ones, as the next bit of a cycle says.
+#[derive(Clone, Copy)]
+pub(crate) struct Pattern(u8);
+
+impl Pattern {
+    /// The uniform ones, then those that tell the uses of one undef apart.
+    pub(crate) const ALL: [Self; 6] = [Self(0), Self(0xFF), Self(0x55), Self(0xAA), Self(0x33), Self(0xCC)];
+}
+
+impl Oracle for Pattern {
+    fn undef(&mut self, width: u32) -> Bits {
+        let bit = self.0 & 1 == 1;
+        self.0 = self.0.rotate_right(1);
+        Uniform(bit).undef(width)
+    }
+}

@@ -97,6 +97,8 @@ pub struct Run {
     pub allocated: BTreeMap<ObjectId, ObjectRecord>,
     /// Empty unless asked for.
     pub trace: Vec<TraceStep>,
+    /// Why the instruction that stopped the run made poison, if it did. It has no step in the trace.
+    pub last_poison: Option<PoisonCause>,
     /// Whether another oracle could have led to another run.
     pub chose: bool,
     /// Whether the address of an object that the run made could have led to another run.
