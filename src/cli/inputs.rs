@@ -20,6 +20,9 @@ pub(crate) struct Inputs {
     /// The `opt` to run
     #[arg(long, value_name = "PATH", default_value = "opt")]
     opt: PathBuf,
+    /// How long `opt` may take, before it counts as hanging
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = crate::prover::seconds)]
+    opt_timeout: std::time::Duration,
     /// The `llvm-dis` that reads bitcode [default: the one that goes with --opt]
     #[arg(long, value_name = "PATH")]
     llvm_dis: Option<PathBuf>,
@@ -82,7 +85,7 @@ impl Inputs {
     }
 
     fn loader(&self) -> Loader {
-        let mut tools = Tools::beside(self.opt.clone());
+        let mut tools = Tools { timeout: self.opt_timeout, ..Tools::beside(self.opt.clone()) };
         tools.llvm_dis = self.llvm_dis.clone().unwrap_or(tools.llvm_dis);
         Loader { tools, passes: self.passes.clone(), functions: self.functions.clone() }
     }

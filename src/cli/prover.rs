@@ -61,7 +61,7 @@ impl Prover {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse::<f64>().ok().filter(|&seconds| seconds > 0.0);
     let seconds = seconds.ok_or("expected a positive number of seconds")?;
     Ok(Duration::from_secs_f64(seconds.min(LONGEST.as_secs_f64())))

@@ -47,6 +47,15 @@ impl Folder {
         Self(folder)
     }
 
+    /// Adds a shell script that can be run.
+    fn script(self, name: &str, body: &str) -> Self {
+        // Were it written by this process, another test's child could hold it open, and so busy.
+        let mut write = Command::new("sh");
+        write.args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#, name, body]);
+        assert!(write.current_dir(&self.0).status().unwrap().success());
+        self
+    }
+
     /// `bezoar check`, with the arguments split at spaces.
     fn command(&self, args: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_bezoar"));

@@ -21,6 +21,16 @@ fn a_missing_or_failing_program_is_an_error() {
 }
 
 #[test]
+fn an_opt_that_hangs_or_crashes_is_named() {
+    let crash = "printf 'Stack dump:\\n1. Running pass dce\\n #0 0x1 f\\n' >&2; kill -KILL $$";
+    let folder = file(valid("")).script("hang", "exec sleep 60").script("crash", crash);
+    folder.json("a.ll --passes dce --opt ./hang --opt-timeout 0.1").is(2, &[]).says("`./hang` seems to hang");
+    let outcome = folder.json("a.ll --passes dce --opt ./crash");
+    outcome.is(2, &[]).says("`./crash` crashed with signal: 9").says("Running pass dce");
+    assert!(!outcome.errors.contains("#0"));
+}
+
+#[test]
 fn queries_are_written_to_a_folder() {
     let folder = file(needs_a_query());
     folder.json("a.ll --emit-smt out/queries").is(0, &["src valid"]);
