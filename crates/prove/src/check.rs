@@ -20,6 +20,9 @@ const VACUITY_TIME: Duration = Duration::from_millis(20);
 /// Decides whether the target refines the source.
 pub fn check(pair: Pair, options: &Options) -> Verdict {
     let started = Instant::now();
+    if let Some(refuted) = refute_without_poison(pair, options) {
+        return refuted;
+    }
     let checker = |vscale| Checker { pair, options, vscale, started, deadline: started + options.timeout };
     if pair.source.module.layout.pointer_width(0) > u64::BITS {
         let span = pair.source.module[pair.source.id].name_span;
@@ -37,6 +40,14 @@ pub fn check(pair: Pair, options: &Options) -> Verdict {
             verdict => return verdict,
         }
     }
+}
+
+/// Where each poison argument is an unknown, a search among them can take long to come to a plain input.
+fn refute_without_poison(pair: Pair, options: &Options) -> Option<Verdict> {
+    let plain = || Options { assume_no_poison_args: true, timeout: options.timeout / 4, ..options.clone() };
+    let verdict =
+        (options.rules.has_unknowns() && !options.assume_no_poison_args).then(|| check(pair, &plain()));
+    verdict.filter(|verdict| matches!(verdict, Verdict::Invalid(_)))
 }
 
 /// The least `vscale` that the source allows, and any greatest.

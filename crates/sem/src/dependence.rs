@@ -6,14 +6,14 @@
 use bezoar_num::Domain;
 
 use crate::exec::Result;
-use crate::{Contents, Doubt, Exec, Lane, Place, PoisonRule, Provenance, Signature, Value, Write};
+use crate::{Contents, Doubt, Exec, Lane, Place, Provenance, Signature, Value, Write};
 
 /// The most bytes of a copy that are compared.
 const MAX_COPY: u64 = 256;
 
 impl<D: Domain> Exec<'_, D> {
     pub(crate) fn has_unknowns(&self) -> bool {
-        self.program.rules.poison == PoisonRule::Dependence
+        self.program.rules.has_unknowns()
     }
 
     /// The value with an unknown in place of any poison.

@@ -251,9 +251,14 @@ impl Rules {
         if self.poison == PoisonRule::Bitwise { width } else { 1 }
     }
 
+    /// Whether poison is an unknown value, and not a mark on a value.
+    pub fn has_unknowns(&self) -> bool {
+        self.poison == PoisonRule::Dependence
+    }
+
     /// Whether what a part of a run does follows from the values and memory that it starts with. If not,
     /// a callee or a trip of a loop cannot be checked apart from the rest.
     pub fn is_compositional(&self) -> bool {
-        self.poison != PoisonRule::Dependence && self.branch != BranchRule::Deferred
+        !self.has_unknowns() && self.branch != BranchRule::Deferred
     }
 }

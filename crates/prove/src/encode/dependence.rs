@@ -4,14 +4,14 @@
 //! itself: the same term over other settled choices. Source and target share the variants that they make
 //! for the same reason, so the first guess is that the source's poison is the target's.
 
-use bezoar_num::Domain;
+use bezoar_num::{Bits, Domain};
 use bezoar_sem::{Choice, Lane, Rejoin, Signature, Tracker, Unsupported};
 use bezoar_smt::{Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Encoder;
 use super::state::Register;
-use crate::behaviour::{Aspect, Hazard, Moment};
+use crate::behaviour::{Aspect, Hazard, Moment, Observation};
 use crate::choices::Set;
 use crate::inputs::COUNT_WIDTH;
 
@@ -44,7 +44,8 @@ enum Reason {
 }
 
 struct Variant {
-    reason: Reason,
+    /// `None` leaves the unknowns as they are.
+    reason: Option<Reason>,
     done: FxHashMap<Term, Term>,
     /// Whether it has met a choice from a set that depends on the unknowns.
     moves_sets: bool,
@@ -52,7 +53,7 @@ struct Variant {
 
 impl Variant {
     fn new(reason: Reason) -> Self {
-        Self { reason, done: FxHashMap::default(), moves_sets: false }
+        Self { reason: Some(reason), done: FxHashMap::default(), moves_sets: false }
     }
 }
 
@@ -63,8 +64,9 @@ impl Encoder<'_, '_> {
         }
         let (d, old) = (self.d, self.d.children(term));
         let pick = self.inputs().choices.pick(term);
-        let result = if self.unknowns.variables.contains(&term) {
-            let reason = match variant.reason {
+        let result = if let Some(reason) = variant.reason.filter(|_| self.unknowns.variables.contains(&term))
+        {
+            let reason = match reason {
                 Reason::Effects => 0,
                 Reason::Probe(second) => 1 + u64::from(second),
                 Reason::Observed(lane) => 3 + lane as u64,
@@ -94,6 +96,27 @@ impl Encoder<'_, '_> {
         lane.map(self.d, self.d, |&part| self.vary(variant, part))
     }
 
+    /// The variant for `reason` and, for the source, some with extreme values for the poison that only it
+    /// makes. These add no behaviour, but spare the search for the choices that show such poison.
+    fn variants(&self, reason: Reason) -> Vec<Variant> {
+        let (d, settled) = (self.d, &self.inputs().choices.settled);
+        let theirs: FxHashSet<_> = settled.target.iter().map(|&(variable, _)| variable).collect();
+        let own = settled.source.iter().map(|&(variable, _)| variable);
+        let own =
+            Vec::from_iter(own.filter(|it| self.unknowns.variables.contains(it) && !theirs.contains(it)));
+        let extremes = [Bits::zero, Bits::ones, Bits::signed_min, Bits::signed_max];
+        let extreme = |(reason, first): (Option<Reason>, usize)| {
+            let value = |(&unknown, extreme): (&Term, &fn(u32) -> Bits)| {
+                (unknown, d.constant(&Bits::ones(1).concat(&extreme(d.width(&unknown) - 1))))
+            };
+            let done = own.iter().zip(extremes.iter().cycle().skip(first)).map(value).collect();
+            Variant { reason, done, moves_sets: false }
+        };
+        let starts = if own.is_empty() { 0..0 } else { 0..extremes.len() };
+        let all = starts.flat_map(|first| [(None, first), (Some(reason), first)]);
+        [Variant::new(reason)].into_iter().chain(all.map(extreme)).collect()
+    }
+
     /// Makes poison of each result that changes with the unknowns, and UB of each side effect that does.
     pub(super) fn vary_unknowns(&mut self) -> Result<()> {
         if self.unknowns.variables.is_empty() {
@@ -101,31 +124,35 @@ impl Encoder<'_, '_> {
         }
         let d = self.d;
         let mut observations = std::mem::take(&mut self.behaviour.observations);
-        let variant = &mut Variant::new(Reason::Effects);
-        let mut changes = self.changed_effects(variant);
-        for (&(moment, aspect), observation) in &mut observations {
+        let mut endings = Vec::new();
+        for (&(moment, aspect), Observation { when, lanes }) in &mut observations {
             match (moment, aspect) {
+                (Moment::Unwind | Moment::Diverge, Aspect::Protocol) => endings.push(*when),
                 // These follow from the side effects.
-                (Moment::Call(..), Aspect::Protocol | Aspect::Value(_)) | (_, Aspect::SharedMemory) => {}
-                (Moment::Return, Aspect::Protocol) => {}
-                (_, Aspect::Protocol) => {
-                    changes.push(d.and(observation.when, d.not(self.vary(variant, observation.when))));
-                }
+                (Moment::Call(..), Aspect::Value(_)) | (_, Aspect::Protocol | Aspect::SharedMemory) => {}
                 _ => {
-                    for (index, lane) in observation.lanes.iter_mut().enumerate() {
-                        let variant = &mut Variant::new(Reason::Observed(index));
-                        let differs = lane.differs_from(d, &self.vary_lane(variant, lane));
-                        *lane =
-                            lane.clone().or_poison(d, d.and(differs, self.vary(variant, observation.when)));
+                    for (index, lane) in lanes.iter_mut().enumerate() {
+                        let changes =
+                            self.variants(Reason::Observed(index)).into_iter().map(|mut variant| {
+                                let differs = lane.differs_from(d, &self.vary_lane(&mut variant, lane));
+                                d.and(differs, self.vary(&mut variant, *when))
+                            });
+                        *lane = lane.clone().or_poison(d, d.any(changes));
                     }
                 }
             }
         }
         self.behaviour.observations = observations;
-        // Nothing is known of what a variant does past the bound.
-        let path = d.not(self.vary(variant, d.any(self.behaviour.cutoffs.iter().copied())));
-        let changes = changes.into_iter().filter(|&change| d.known_truth(change) != Some(false));
-        self.behaviour.hazards.extend(changes.map(|condition| Hazard { path, condition, inherited: false }));
+        let effects = std::mem::take(&mut self.unknowns.effects);
+        for variant in &mut self.variants(Reason::Effects) {
+            let mut changes = self.changed_effects(&effects, variant);
+            changes.extend(endings.iter().map(|&when| d.and(when, d.not(self.vary(variant, when)))));
+            changes.retain(|&change| d.known_truth(change) != Some(false));
+            // Nothing is known of what a variant does past the bound.
+            let path = d.not(self.vary(variant, d.any(self.behaviour.cutoffs.iter().copied())));
+            let hazards = changes.into_iter().map(|condition| Hazard { path, condition, inherited: false });
+            self.behaviour.hazards.extend(hazards);
+        }
         match self.unknowns.inexact {
             true => {
                 Err(Unsupported::UnderRule("a value with this many uses of undef, under `poison=dependence`"))
@@ -135,8 +162,8 @@ impl Encoder<'_, '_> {
     }
 
     /// For each side effect, that it happens and the variant has none like it in its place.
-    fn changed_effects(&mut self, variant: &mut Variant) -> Vec<Term> {
-        let (d, effects) = (self.d, std::mem::take(&mut self.unknowns.effects));
+    fn changed_effects(&mut self, effects: &[Effect], variant: &mut Variant) -> Vec<Term> {
+        let d = self.d;
         let vary = |effect: &Effect| Effect {
             when: self.vary(variant, effect.when),
             position: self.vary(variant, effect.position),

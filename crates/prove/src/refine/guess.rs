@@ -120,6 +120,7 @@ impl Refinement<'_> {
                 .position(|(other, theirs)| self.leaf_of(*other) == leaf && kind(theirs) == kind(purpose));
             let (wanted, sure) = match twin {
                 _ if is_in(&target, *variable) => (*variable, true),
+                _ if kind(purpose) == Some(Choice::Unknown) => (self.choices().base(leaf), true),
                 Some(at) => (spare.remove(at).0, matches!(kind(purpose), None | Some(Choice::Failure))),
                 None => (self.choices().base(leaf), kind(purpose) == Some(Choice::Failure)),
             };
