@@ -1,6 +1,6 @@
 //! The functions that allocate and free heap memory.
 
-use bezoar_ir::{AllocKind, Attribute, Type};
+use bezoar_ir::{AllocKind, Attribute, Location, Type};
 use bezoar_num::Domain;
 use smallvec::smallvec;
 
@@ -105,6 +105,14 @@ impl<D: Domain> Exec<'_, D> {
         let allocator = Allocator::named(name).or_else(|| Allocator::described(site));
         let Some(allocator) = allocator.filter(|allocator| allocator.fits(site)) else { return Ok(None) };
         let old = allocator.freed.map(|index| self.well_defined(&args[index][0], Use::Address));
+        if let Some(old) = &old {
+            let inert = |a: &Attribute| match a {
+                Attribute::Memory(effects) => !effects.get(Location::ArgMem).writes(),
+                _ => *a == Attribute::NoFree,
+            };
+            let broken = d.and(d.truth(site.attributes().any(inert)), d.not(d.is_zero(&old.bits)));
+            self.ub_if(broken, Ub::BrokenPromise("nofree"));
+        }
         let old_size = old.as_ref().map(|old| self.check_free(old)).transpose()?;
         if allocator.factors.is_empty() {
             old.iter().for_each(|old| self.release(old));
@@ -145,9 +153,8 @@ impl<D: Domain> Exec<'_, D> {
         let result = self.well_defined(result, Use::Address);
         let (id, address) = (&result.origin().object, self.address(&result)?);
         let object = self.machine.object(id);
-        let ends = d.eq(&d.add(&address, &size), &d.add(&object.base, &object.size));
-        let kept =
-            d.all([d.not(impossible), object.holds(d, &address, &size), ends, self.machine.is_alive(id)]);
+        let exact = d.eq(&d.sub(&object.size, &d.sub(&address, &object.base)), &size);
+        let kept = d.all([d.not(impossible), object.bounds(d, &address), exact, self.machine.is_alive(id)]);
         self.ub_if(d.not(d.or(kept, d.is_zero(&address))), Ub::BrokenPromise("allocsize"));
         Ok(())
     }

@@ -14,6 +14,9 @@ use crate::exec::Result;
 use crate::frame::{Promise, may_keep, param_access};
 use crate::{Allocation, Contents, Doubt, Exec, Lane, Storage, Ub, Value, Write};
 
+/// The operand bundles that stand for code which runs with the call.
+const BUNDLES_WITH_CODE: &[&str] = &["clang.arc.attachedcall", "ptrauth", "kcfi", "cfguardtarget"];
+
 /// Unknown code, named in a way that holds across modules.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
@@ -203,6 +206,9 @@ impl<D: Domain> Exec<'_, D> {
         };
         if let Some(doubt) = self.callee_doubt(site, &callee) {
             self.doubt_if(d.truth(true), doubt);
+        }
+        for bundle in call.bundles.iter().filter(|bundle| BUNDLES_WITH_CODE.contains(&bundle.tag.as_str())) {
+            self.doubt_if(d.truth(true), Doubt::Opaque(bundle.tag.clone()));
         }
         let effects = self.effects(site);
         let mut args: Vec<_> = values

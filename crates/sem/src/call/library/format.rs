@@ -6,7 +6,7 @@ use bezoar_num::Domain;
 use super::Request;
 use crate::exec::Result;
 use crate::integer::{extremum, is_below};
-use crate::{Doubt, Exec, Lane, Use};
+use crate::{Doubt, Exec, Lane, Ub, Use};
 
 /// A part of what is written.
 pub(super) enum Piece<D: Domain> {
@@ -97,16 +97,21 @@ impl<D: Domain> Exec<'_, D> {
     /// `sprintf` and `snprintf`. A `fortified` form has a flag and its room before the format.
     pub(super) fn format_into(&mut self, request: &Request<D>, fortified: bool) -> Result<Option<Lane<D>>> {
         let (d, args, named) = (self.d, &request.args, request.named);
-        let Some(pieces) = self.measured_pieces(request)? else { return Ok(None) };
-        let total = pieces.iter().fold(self.size(0), |sum, (_, length)| d.add(&sum, length));
         let limit = (named - 2 * usize::from(fortified) == 3).then(|| self.count(args[1]));
+        let writes = limit.as_ref().map_or(d.truth(true), |limit| d.not(d.is_zero(limit)));
+        let Some(pieces) = self.measured_pieces(request)? else {
+            let buffer = self.when(writes, |s| s.well_defined(args[0], Use::Address));
+            let fits = self.is_dereferenceable(&buffer, 1, true)?;
+            self.ub_if(d.and(writes, d.not(fits)), Ub::OutOfBounds);
+            return Ok(None);
+        };
+        let total = pieces.iter().fold(self.size(0), |sum, (_, length)| d.add(&sum, length));
         let room = fortified.then(|| self.count(args[named - 2]));
         let needed = limit.clone().unwrap_or_else(|| self.successor(&total));
         self.require_room(&Request { room, args: args.clone(), ..*request }, &needed);
         let last = limit.as_ref().map(|limit| d.sub(limit, &self.size(1)));
         let clip =
             |at: &D::Bits| last.as_ref().map_or(at.clone(), |last| extremum(d, IntPredicate::Ult, at, last));
-        let writes = limit.as_ref().map_or(d.truth(true), |limit| d.not(d.is_zero(limit)));
         self.when(writes, |s| {
             let mut start = s.size(0);
             for (piece, length) in &pieces {

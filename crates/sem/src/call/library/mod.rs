@@ -75,8 +75,8 @@ impl<D: Domain> Exec<'_, D> {
             Some(contract) if contract.fits(site, self.program) => {
                 return Some(Doubt::Implementation("what a library function does with these arguments"));
             }
-            // LLVM takes `size_t` to be as wide as an index, and the models as wide as an address.
-            Some(_) => self.program.module.layout.index_width(0) != self.program.address_width(),
+            // The widths of C's types are partly up to the target.
+            Some(contract) => site.call.signature.params.len() == contract.named().len(),
             None if is_allocator(name) => site.has_bundle_operands(),
             None => catalog::is_uncatalogued(name),
         };

@@ -124,9 +124,10 @@ impl<D: Domain> Exec<'_, D> {
         let known = d.known(&total).as_ref().and_then(Bits::to_u64);
         if let Some(total) = known.filter(|&total| total <= LONGEST_BLOCK) {
             let place = self.start_of(block)?;
-            for index in 0..total {
-                message.pending.push(self.machine.read(&place.offset(d, index), 1, false)?);
-            }
+            let byte = |index| Ok([self.machine.read(&place.offset(d, index), 1, false)?].into());
+            let mut bytes: Vec<Value<D>> = (0..total).map(byte).collect::<Result<_>>()?;
+            self.machine.separate(&mut bytes);
+            message.pending.extend(bytes.into_iter().flatten());
         } else {
             self.doubt_if(d.truth(true), UNKNOWN_BYTES);
             let total = Argument::plain(&Type::Int(d.width(&total)), [Lane::defined(d, total)].into());

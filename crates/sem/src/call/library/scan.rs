@@ -231,7 +231,12 @@ impl<D: Domain> Exec<'_, D> {
     ) -> Result<()> {
         let metadata = &request.site.instruction.metadata;
         let reach = Reach { pointer, size: size.clone(), align: 1, writes: false, metadata };
-        self.when(self.d.not(self.d.is_zero(size)), |s| s.reach(reach).map(drop))
+        self.when(self.d.not(self.d.is_zero(size)), |s| {
+            let id = s.reach(reach)?.provenance.object;
+            let alive = s.machine.is_alive(&id);
+            s.ub_if(s.d.not(alive), Ub::Dead);
+            Ok(())
+        })
     }
 
     /// `strlen`, or `strnlen`.
