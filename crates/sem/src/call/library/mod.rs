@@ -5,6 +5,7 @@
 //! nearly everything is plain, so a witness is checked against the exact meaning.
 
 mod catalog;
+mod compare;
 mod contract;
 mod copy;
 mod format;

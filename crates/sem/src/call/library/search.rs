@@ -1,11 +1,11 @@
-//! The functions that measure, search and compare.
+//! The functions that measure and search.
 
 use bezoar_num::Domain;
 
 use super::Request;
 use super::scan::Stop;
 use crate::exec::Result;
-use crate::{Choice, Exec, Lane};
+use crate::{Exec, Lane};
 
 /// A function that only reads. Where a size follows its other arguments, that is its limit.
 #[derive(Clone, Copy)]
@@ -46,8 +46,9 @@ impl<D: Domain> Exec<'_, D> {
             Search::Last => return self.last(request, limit),
             Search::SpanOf | Search::SpanWithout | Search::AnyOf => return self.span(search, request),
             Search::Substring => return self.substring(request),
-            Search::OrderStrings | Search::OrderBlocks | Search::EquateBlocks => {
-                self.compare(search, request, limit)?
+            Search::OrderStrings => self.compare_strings(request, limit)?,
+            Search::OrderBlocks | Search::EquateBlocks => {
+                self.compare_blocks(request, matches!(search, Search::OrderBlocks))?
             }
         }))
     }
@@ -171,37 +172,5 @@ impl<D: Domain> Exec<'_, D> {
             }
             _ => None,
         })
-    }
-
-    /// The comparisons. Only the sign of the result is fixed, and for `bcmp` only whether it is zero.
-    fn compare(&mut self, search: Search, request: &Request<D>, limit: Option<&D::Bits>) -> Result<Lane<D>> {
-        let (d, pointers) = (self.d, &request.args[..2]);
-        let shape = self.program.shape(request.site.ty())?;
-        let found = match limit.filter(|_| !matches!(search, Search::OrderStrings)) {
-            Some(size) => {
-                pointers.iter().try_for_each(|pointer| self.check_read(request, pointer, size))?;
-                self.scan_unchecked(pointers, limit, &Stop::Difference)?
-            }
-            None => self.scan(request, pointers, limit, &Stop::DifferenceOrEnd)?,
-        };
-        let [a, b] = [0, 1].map(|side| &found.at.characters[side]);
-        let differs = d.and(found.early, d.ne(a, b));
-        let mut result = Lane::zero(d, shape);
-        if self.may_hold(differs) {
-            let difference = d.sub(&d.zext(a, shape.width), &d.zext(b, shape.width));
-            let other = self.machine.choose(Choice::Open, shape.width, &[]);
-            let any_sign = d.truth(matches!(search, Search::EquateBlocks));
-            let same_sign = d.not(d.xor(d.is_negative(&other), d.ult(a, b)));
-            let fits = d.and(d.not(d.is_zero(&other)), d.or(any_sign, same_sign));
-            result.bits = d.ite(differs, &d.ite(fits, &other, &difference), &result.bits);
-        }
-        if matches!(search, Search::OrderStrings) {
-            return Ok(result);
-        }
-        let undef = d.and(found.early, found.at.undef);
-        if self.may_hold(undef) {
-            result = Lane::ite(d, undef, &self.undef(shape, 0), &result);
-        }
-        Ok(result.or_poison(d, d.and(found.early, found.at.poison)))
     }
 }
