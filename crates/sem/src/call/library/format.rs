@@ -17,6 +17,9 @@ pub(super) enum Piece<D: Domain> {
     Conversion(String, std::ops::Range<usize>),
 }
 
+/// A piece, and its length.
+type Measured<D> = (Piece<D>, <D as Domain>::Bits);
+
 impl<D: Domain> Piece<D> {
     pub(super) fn literal(d: &D, byte: u8) -> Self {
         Self::Byte(Lane::defined(d, d.int(8, byte.into())))
@@ -74,7 +77,7 @@ impl<D: Domain> Exec<'_, D> {
     }
 
     /// The pieces of the output, each with its length, unless a conversion stays open.
-    fn measured_pieces(&mut self, request: &Request<D>) -> Result<Option<Vec<(Piece<D>, D::Bits)>>> {
+    fn measured_pieces(&mut self, request: &Request<D>) -> Result<Option<Vec<Measured<D>>>> {
         let Some(pieces) = self.pieces(request)? else { return Ok(None) };
         let mut measured = Vec::new();
         for piece in pieces {
