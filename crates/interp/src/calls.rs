@@ -127,7 +127,7 @@ impl Interpreter<'_> {
                 wrote.push(at);
             }
         }
-        let mut changed = !wrote.is_empty();
+        let mut changed = wrote.iter().any(|at| !at.object.is_local());
         for &id in response.frees.iter().filter(|_| call.effects.frees) {
             if self.memory.get(id).is_some_and(|object| object.heap && object.public && object.alive) {
                 self.change_life(id, false);

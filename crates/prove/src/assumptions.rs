@@ -5,6 +5,8 @@ use bezoar_num::Domain;
 use bezoar_smt::{Model, Term, Terms};
 use rustc_hash::FxHashMap;
 
+use crate::choices::Set;
+
 /// The most assumptions that enter a query before a model asks for them.
 const FEW: usize = 24;
 /// An assumption that brings no more atoms than this to a query is cheap to add.
@@ -13,6 +15,8 @@ pub(crate) const NEAR: usize = 2;
 struct Assumption {
     condition: Term,
     active: bool,
+    /// The variable that it says is a member of a set.
+    member: Option<Term>,
     /// Its variables and applications, once they have been needed.
     atoms: Option<Vec<Term>>,
 }
@@ -37,10 +41,17 @@ impl Assumptions {
             return false;
         }
         let index = *self.index.entry(condition).or_insert_with(|| {
-            self.all.push(Assumption { condition, active: false, atoms: None });
+            self.all.push(Assumption { condition, active: false, member: None, atoms: None });
             self.all.len() - 1
         });
         active && !std::mem::replace(&mut self.all[index].active, true)
+    }
+
+    /// Adds that `variable` is in its set, which comes in with all others of its kind once a model breaks one.
+    pub(crate) fn add_member(&mut self, d: &Terms, variable: Term, set: Set) {
+        let condition = set.contains(d, variable);
+        self.add(d, condition, false);
+        self.index.get(&condition).into_iter().for_each(|&index| self.all[index].member = Some(variable));
     }
 
     pub(crate) fn active(&self) -> impl Iterator<Item = Term> {
@@ -80,6 +91,12 @@ impl Assumptions {
         let ranked = self.ranked(d, goal, |condition| !model.holds(d, condition));
         let near: Vec<_> = ranked.iter().take_while(|&&(new, _)| new <= new_atoms).collect();
         near.iter().for_each(|&&(_, index)| self.all[index].active = true);
+        if near.iter().any(|&&(_, index)| self.all[index].member.is_some()) {
+            let present = atoms(d, &goal.iter().copied().chain(self.active()).collect::<Vec<_>>());
+            self.all.iter_mut().for_each(|it| {
+                it.active |= it.member.is_some_and(|member| present.binary_search(&member).is_ok())
+            });
+        }
         !near.is_empty()
     }
 }

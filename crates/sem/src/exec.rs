@@ -170,7 +170,9 @@ impl<'a, D: Domain> Exec<'a, D> {
         let mut arms = self.operand(a)?;
         let lanes = arms.len();
         arms.extend(self.operand(b)?);
-        let mut uses = [arms, self.operand(condition)?];
+        let mut condition = self.operand(condition)?;
+        condition[0].bits = self.machine.selector(&condition[0].bits);
+        let mut uses = [arms, condition];
         self.machine.separate(&mut uses);
         let [arms, condition] = uses;
         Ok(smallvec![condition, arms[..lanes].into(), arms[lanes..].into()])

@@ -43,6 +43,10 @@ pub trait Machine<D: Domain>: Tracker<D> {
     fn settle(&mut self, value: &Value<D>) -> Value<D>;
     /// Some member, and whether there is another.
     fn pin(&mut self, bits: &D::Bits) -> (D::Bits, D::Bool);
+    /// The condition of a `select`, or something simpler that stands for the same set.
+    fn selector(&mut self, condition: &D::Bits) -> D::Bits {
+        condition.clone()
+    }
     /// Any value, chosen each time that an instruction computes on a member of each of `given`.
     fn choose(&mut self, choice: Choice, width: u32, given: &[&D::Bits]) -> D::Bits;
 

@@ -188,11 +188,6 @@ impl<'t> Merger<'t> {
         if d.known_truth(goal[0]) == Some(false) || self.wasted > PATIENCE {
             return d.known_truth(goal[0]) == Some(false);
         }
-        let members = d
-            .reachable(&goal)
-            .into_iter()
-            .filter_map(|term| Some(choices.set(choices.pick(term)?.leaf).contains(d, term)));
-        let members: Vec<_> = members.collect();
         let assumptions = self.assumptions.get_or_insert_with(|| {
             let mut assumptions = Assumptions::default();
             for &excuse in &self.excuses {
@@ -202,8 +197,10 @@ impl<'t> Merger<'t> {
             }
             assumptions
         });
-        for member in members {
-            assumptions.add(d, member, false);
+        for (variable, pick) in
+            d.reachable(&goal).into_iter().filter_map(|term| Some((term, choices.pick(term)?)))
+        {
+            assumptions.add_member(d, variable, choices.set(pick.leaf));
         }
         assumptions.set_all(false);
         let started = Instant::now();

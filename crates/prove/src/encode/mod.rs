@@ -24,7 +24,7 @@ use bezoar_sem::{
     Program, Provenance, Reply, Returned, Symbol, Ub, Unsupported, VScale, Value, Write,
 };
 use bezoar_smt::{GaveUp, Term, Terms};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub(crate) use calls::CallSite;
@@ -130,6 +130,8 @@ pub(crate) struct Encoder<'e, 't> {
     /// The path, address and ordering of each load and store.
     accesses: Vec<(Term, Term, Option<Ordering>)>,
     sinks: Sinks,
+    /// The conditions of the source's selects.
+    selectors: FxHashSet<Term>,
     merger: Option<Merger<'t>>,
     passed_over: Vec<Name>,
     rewriting: Flags,
@@ -163,6 +165,7 @@ pub(crate) fn encode<'t>(
     let source_exits = source.attempt(|it| it.activate(pair.source.id, &args, None))?;
     source.add_conflicts();
     target.merger = source.merger();
+    target.selectors = std::mem::take(&mut source.selectors);
     target.inherited = std::mem::take(&mut source.hazards);
     let target_exits = target.attempt(|it| it.activate(pair.target.id, &args, None))?;
     target.add_conflicts();
@@ -205,6 +208,7 @@ impl<'e, 't> Encoder<'e, 't> {
             touches: Vec::new(),
             accesses: Vec::new(),
             sinks: Sinks::default(),
+            selectors: FxHashSet::default(),
             merger: None,
             passed_over: Vec::new(),
             rewriting: Flags::empty(),
@@ -237,6 +241,12 @@ impl<'e, 't> Encoder<'e, 't> {
 
     fn path(&self) -> Term {
         self.paths.condition(self.state.path)
+    }
+
+    /// Whether `condition` is among `hazards` on a path that this one extends.
+    fn has_met(&self, hazards: &Hazards, condition: Term) -> bool {
+        let paths = hazards.get(&condition);
+        paths.is_some_and(|paths| self.paths.prefixes(self.state.path).any(|prefix| paths.contains(&prefix)))
     }
 
     fn into_encoded(self) -> Encoded {
@@ -278,6 +288,19 @@ impl Machine<Terms> for Encoder<'_, '_> {
         (self.merge_pin(member), varies)
     }
 
+    /// Where the source branches on the condition instead, it has only one member.
+    fn selector(&mut self, condition: &Term) -> Term {
+        if self.side == Side::Source {
+            self.selectors.insert(*condition);
+        } else if !self.selectors.contains(condition) {
+            let (member, varies) = self.inputs().choices.pin(*condition);
+            if self.has_met(&self.inherited, varies) {
+                return member;
+            }
+        }
+        *condition
+    }
+
     fn choose(&mut self, choice: Choice, width: u32, given: &[&Term]) -> Term {
         self.inputs().choices.choose(self.side, choice, width, given)
     }
@@ -304,15 +327,9 @@ impl Machine<Terms> for Encoder<'_, '_> {
     }
 
     fn ub_if(&mut self, condition: Term, _: Ub) {
-        let met = |hazards: &Hazards| {
-            let paths = hazards.get(&condition);
-            paths.is_some_and(|paths| {
-                self.paths.prefixes(self.state.path).any(|prefix| paths.contains(&prefix))
-            })
-        };
-        if self.d.known_truth(condition) != Some(false) && !met(&self.hazards) {
-            let path = self.path();
-            self.behaviour.hazards.push(Hazard { path, condition, inherited: met(&self.inherited) });
+        if self.d.known_truth(condition) != Some(false) && !self.has_met(&self.hazards, condition) {
+            let (path, inherited) = (self.path(), self.has_met(&self.inherited, condition));
+            self.behaviour.hazards.push(Hazard { path, condition, inherited });
             self.hazards.entry(condition).or_default().push(path);
         }
     }

@@ -100,12 +100,10 @@ impl<'t> Refinement<'t> {
         self.excuses = source.hazards.iter().map(|hazard| d.and(hazard.path, hazard.condition)).collect();
         self.assume_safe(0, false);
         let choices = &self.encoding.inputs.choices;
-        let members: Vec<_> = choices
-            .picks()
-            .into_iter()
-            .map(|(variable, pick)| choices.set(pick.leaf).contains(d, variable))
-            .collect();
-        for fact in members.into_iter().chain(facts::objects(&mut self.encoding)) {
+        for (variable, pick) in choices.picks() {
+            self.assumptions.add_member(d, variable, choices.set(pick.leaf));
+        }
+        for fact in facts::objects(&mut self.encoding) {
             self.assumptions.add(d, fact, false);
         }
     }
