@@ -42,6 +42,8 @@ pub fn run(function: GlobalId, settings: Settings, oracle: &mut dyn Oracle) -> R
         let mut interpreter = Interpreter { tracked, ..Interpreter::new(d, function, settings, oracle) };
         let ending =
             interpreter.start(function).unwrap_or_else(|what| Ending::Unsupported(what, interpreter.site));
+        let broken = interpreter.changed_invariant();
+        interpreter.run.doubts.extend(broken.then_some(Doubt::Invariant));
         (Run { ending: interpreter.stopped.unwrap_or(ending), ..interpreter.run }, interpreter.tracked)
     })
 }
@@ -178,11 +180,11 @@ impl<'a> Interpreter<'a> {
             }
             self.record(instruction.result);
             match step.next {
-                Next::UnwindIf(condition) if self.holds(condition) => {
+                Next::UnwindIf(condition) | Next::UnwindOrJump(condition, _) if self.holds(condition) => {
                     self.exec(frame).unwind();
                     break;
                 }
-                Next::Jump(edges) => {
+                Next::Jump(edges) | Next::UnwindOrJump(_, edges) => {
                     let Some(&(target, _)) = edges.iter().find(|&&(_, taken)| self.holds(taken)) else {
                         break;
                     };
@@ -397,7 +399,12 @@ impl Machine<Lazy> for Interpreter<'_> {
     }
 
     fn doubt_if(&mut self, condition: Truth, doubt: Doubt) {
-        if self.stopped.is_none() && self.holds(condition) && !self.run.doubts.contains(&doubt) {
+        // The marks of the bytes tell whether an invariant load is in doubt.
+        if self.stopped.is_none()
+            && doubt != Doubt::Invariant
+            && self.holds(condition)
+            && !self.run.doubts.contains(&doubt)
+        {
             self.run.doubts.push(doubt);
         }
     }

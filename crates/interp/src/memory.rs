@@ -222,6 +222,12 @@ impl Interpreter<'_> {
         self.ub_if(self.d.truth(conflict), Ub::Aliasing);
     }
 
+    /// Whether a byte was both written and loaded as invariant.
+    pub(crate) fn changed_invariant(&self) -> bool {
+        let marks = |at: &Location| self.memory.get(at.object)?.marks.get(&at.offset);
+        self.run.written.iter().filter_map(marks).flatten().any(|&(mark, _)| mark == Mark::Invariant)
+    }
+
     /// A byte that is part of a number.
     fn data_byte(&self, lane: Lane<Lazy>) -> Byte {
         Lane { provenance: Some(self.provenance(ObjectId(Shape::ANY_OBJECT))), ..lane }

@@ -141,7 +141,11 @@ impl<D: Domain> Exec<'_, D> {
                     returned.as_ref().map(|returned| self.operand(returned)).transpose()?.unwrap_or_default();
                 Next::Return
             }
-            Op::Br { target } => Next::Jump(smallvec![(*target, d.truth(true))]),
+            Op::CatchSwitch { handlers, unwind, .. } => self.dispatch(handlers, *unwind)?,
+            Op::CleanupRet { unwind: None, .. } => Next::UnwindIf(d.truth(true)),
+            Op::Br { target } | Op::CatchRet { target, .. } | Op::CleanupRet { unwind: Some(target), .. } => {
+                Next::Jump(smallvec![(*target, d.truth(true))])
+            }
             Op::CondBr { condition, if_true, if_false } => {
                 let condition = self.operand(condition)?;
                 let way = self.branch_on_bit(&condition[0]);
@@ -225,7 +229,7 @@ fn switch<D: Domain>(
 }
 
 /// The edges that may be taken, one for each block.
-fn jump<D: Domain>(d: &D, edges: impl IntoIterator<Item = (BlockId, D::Bool)>) -> Next<D> {
+pub(crate) fn jump<D: Domain>(d: &D, edges: impl IntoIterator<Item = (BlockId, D::Bool)>) -> Next<D> {
     let mut distinct = SmallVec::<[(BlockId, D::Bool); 2]>::new();
     for (target, taken) in edges.into_iter().filter(|&(_, taken)| d.known_truth(taken) != Some(false)) {
         match distinct.iter_mut().find(|(known, _)| *known == target) {

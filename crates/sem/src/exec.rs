@@ -32,6 +32,8 @@ pub enum Next<D: Domain> {
     UnwindIf(D::Bool),
     /// Take the edge whose condition holds. If none does, the run has ended.
     Jump(SmallVec<[(BlockId, D::Bool); 2]>),
+    /// Unwind under this condition, and otherwise jump.
+    UnwindOrJump(D::Bool, SmallVec<[(BlockId, D::Bool); 2]>),
     /// Return the value.
     Return,
 }
@@ -66,6 +68,8 @@ impl<'a, D: Domain> Exec<'a, D> {
             _ if op.is_terminator() => return self.terminator(instruction),
             Op::Freeze { value } => self.freeze(instruction, value)?,
             Op::Undef => self.arbitrary(ty)?,
+            Op::CleanupPad { .. } => Value::new(),
+            Op::CatchPad { args, .. } => self.catch_pad(args)?,
             Op::LandingPad { clauses, .. } => self.landing_pad(ty, clauses)?,
             Op::Alloca { allocated, count, align, inalloca: false, swifterror: false } => {
                 smallvec![self.alloca(instruction, allocated, count, *align)?]

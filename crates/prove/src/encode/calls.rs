@@ -2,7 +2,7 @@
 
 use bezoar_ir::{GlobalId, Location};
 use bezoar_num::Domain;
-use bezoar_sem::{Argument, Call, Frame, Lane, Reply, Returned, Shape, Unsupported, Value};
+use bezoar_sem::{Argument, Call, Callee, Frame, Lane, Reply, Returned, Shape, Unsupported, Value};
 use bezoar_smt::{Term, Terms};
 
 use super::Encoder;
@@ -91,6 +91,7 @@ impl Encoder<'_, '_> {
     }
 
     pub(super) fn call_unknown(&mut self, call: Call<Terms>) -> Result<Reply<Terms>> {
+        let call = self.as_indirect(&call).unwrap_or(call);
         let (d, effects) = (self.d, call.effects);
         let class = self.inputs().class(&call.signature, effects.ordered);
         let pinned = call.map(|lane| lane.map(d, d, |&part| self.inputs().choices.canonical(part)));
@@ -137,6 +138,21 @@ impl Encoder<'_, '_> {
             undefined,
         });
         Ok(Reply { value, unwinds, diverges, undefined })
+    }
+
+    /// A direct call as one through the callee's address, if that is taken and only such calls have been
+    /// made. So a target may test a pointer and call directly.
+    fn as_indirect(&self, call: &Call<Terms>) -> Option<Call<Terms>> {
+        let (inputs, Callee::Named(name)) = (self.inputs(), &call.signature.callee) else { return None };
+        let named =
+            inputs.named.iter().find(|named| named.name.global == *name && named.name.block.is_none())?;
+        let (mut indirect, address) = (call.clone(), Argument::address(self.d, named.object.base));
+        indirect.signature.callee = Callee::Indirect;
+        indirect.signature.params.push((address.ty.clone(), None));
+        indirect.args.push(address);
+        let is_known =
+            |call: &Call<Terms>| inputs.find_class(&call.signature, call.effects.ordered).is_some();
+        (is_known(&indirect) && !is_known(call)).then_some(indirect)
     }
 
     /// Publishes what the callee can keep or find, and gives the tags of the pointers that it may have.

@@ -149,12 +149,14 @@ impl<'t> Encoder<'_, 't> {
                 break;
             }
             self.define(activation, instruction.result, step.value);
+            if let Next::UnwindIf(condition) | Next::UnwindOrJump(condition, _) = step.next {
+                self.unwind_if(activation, condition);
+            }
             match step.next {
-                Next::UnwindIf(condition) => self.unwind_if(activation, condition),
-                Next::Jump(edges) => {
+                Next::Jump(edges) | Next::UnwindOrJump(_, edges) => {
                     edges.into_iter().try_for_each(|(to, taken)| self.jump(activation, block, to, taken))?
                 }
-                Next::Continue | Next::Return => {}
+                Next::Continue | Next::UnwindIf(_) | Next::Return => {}
             }
         }
         Ok(())

@@ -54,12 +54,17 @@ impl<'s> Site<'s> {
         self.attributes().any(|held| held == attribute)
     }
 
+    /// The operand bundles, but for the one that only says which exception handler the call is in.
+    fn bundles(&self) -> impl Iterator<Item = &'s ir::Bundle> + use<'s> {
+        self.call.bundles.iter().filter(|bundle| bundle.tag != "funclet")
+    }
+
     pub(crate) fn ty(&self) -> &'s Type {
         &self.instruction.ty
     }
 
     fn has_bundle_operands(&self) -> bool {
-        self.call.bundles.iter().any(|bundle| !bundle.operands.is_empty())
+        self.bundles().any(|bundle| !bundle.operands.is_empty())
     }
 
     /// The index of an argument that has `attribute`.
@@ -141,7 +146,7 @@ impl<D: Domain> Exec<'_, D> {
         let value = match function.intrinsic {
             Some(intrinsic) => self.intrinsic(intrinsic, site, args)?,
             None if site.has_bundle_operands() => None,
-            None if function.body().is_some() && !site.call.bundles.is_empty() => None,
+            None if function.body().is_some() && site.bundles().next().is_some() => None,
             // A body gets only its named arguments.
             None if self.starts_variable_arguments(function) => None,
             None if function.body().is_some() && !self.program.module[id].linkage.is_interposable() => {

@@ -21,7 +21,7 @@ const BUNDLES_WITH_CODE: &[&str] = &["clang.arc.attachedcall", "ptrauth", "kcfi"
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     Named(Name),
-    /// Whatever the last argument points to.
+    /// Whatever is at the address in the last argument.
     Indirect,
     Asm(Arc<InlineAsm>),
     /// The device behind a volatile access.
@@ -101,6 +101,11 @@ impl<D: Domain> Argument<D> {
     /// The same argument with another value.
     fn with_value(&self, value: Value<D>) -> Self {
         Self { ty: self.ty.clone(), value, ..*self }
+    }
+
+    /// The last argument of an indirect call.
+    pub fn address(d: &D, address: D::Bits) -> Self {
+        Self::plain(&Type::Int(d.width(&address)), [Lane::defined(d, address)].into())
     }
 
     /// An argument that the callee only looks at.
@@ -218,14 +223,14 @@ impl<D: Domain> Exec<'_, D> {
             .collect();
         self.check_arguments(site, &args, effects)?;
         let callee = self.plain_form(site, &mut args).map_or(callee, Callee::Named);
-        for operand in call.bundles.iter().flat_map(|bundle| &bundle.operands) {
+        for operand in site.bundles().flat_map(|bundle| &bundle.operands) {
             args.push(Argument {
                 access: Access::Read,
                 ..Argument::plain(&operand.ty, self.operand(operand)?)
             });
         }
-        args.extend(pointer.map(|pointer| Argument::plain(&call.callee.ty, [pointer].into())));
-        let bundles = call.bundles.iter().map(|bundle| bundle.tag.clone()).collect();
+        args.extend(pointer.map(|pointer| Argument::address(d, pointer.bits)));
+        let bundles = site.bundles().map(|bundle| bundle.tag.clone()).collect();
         let signature =
             Signature { convention: call.convention, bundles, ..signature(callee, &args, site.ty()) };
         let never_loops = site.has(&Attribute::MustProgress) && !effects.memory.anywhere().writes();
@@ -266,7 +271,7 @@ impl<D: Domain> Exec<'_, D> {
     fn effects(&self, site: &Site) -> Effects {
         let sets = site.both(|attributes| &attributes.function);
         let [at_call, mut declared] = sets.map(|set| set.memory().unwrap_or_default());
-        if !site.call.bundles.is_empty() {
+        if site.bundles().next().is_some() {
             declared = MemoryEffects::default();
         }
         let memory = at_call.intersect(declared);

@@ -77,7 +77,7 @@ impl<D: Domain> Exec<'_, D> {
         }
         let immutable = tbaa.is_some_and(|tag| is_immutable(self.program.module, tag));
         if !writes && (immutable || metadata.get(&MetadataKind::InvariantLoad).is_some()) {
-            self.doubt_if(always, Doubt::Metadata("invariant.load".into()));
+            self.doubt_if(always, Doubt::Invariant);
             marks.push((Mark::Invariant, always));
         }
         marks.retain(|(_, condition)| d.known_truth(*condition) != Some(false));
