@@ -166,6 +166,21 @@ impl<D: Domain> Floats<'_, D> {
         })
     }
 
+    /// The NaN `a` of another format, with its quiet bit and payload at the top of this one's fraction.
+    pub fn nan_from(self, from: Format, a: &D::Bits) -> D::Bits {
+        let (d, to) = (self.domain, self.format);
+        if from == to {
+            return a.clone();
+        }
+        let (old, new) = (from.fraction_bits(), to.fraction_bits());
+        let fraction = match old.checked_sub(new) {
+            Some(dropped) => d.extract(a, dropped, new),
+            None => d.concat(&from.on(d).fraction(a), &d.int(new - old, 0)),
+        };
+        let exponent = d.constant(&to.infinity().extract(new, to.width() - 1 - new));
+        d.concat(&d.to_bit(d.is_negative(a)), &d.concat(&exponent, &fraction))
+    }
+
     /// Makes a NaN quiet, and keeps its sign and payload.
     pub fn quieted(self, a: &D::Bits) -> D::Bits {
         self.domain.bit_or(a, &self.nan())

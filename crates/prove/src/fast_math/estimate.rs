@@ -60,6 +60,7 @@ impl<'g> Estimates<'g> {
         let (value, scale) = match (node.operation, &operands[..]) {
             _ if !node.is_algebraic() => return None,
             (Operation::Negate, [a]) => (-a.value, a.scale),
+            (Operation::Fence, [a]) => (a.value, a.scale),
             (Operation::Abs, [a]) => (a.value.abs(), a.scale),
             (Operation::Add, [a, b]) => (a.value + b.value, a.scale + b.scale),
             (Operation::Sub, [a, b]) => (a.value - b.value, a.scale + b.scale),

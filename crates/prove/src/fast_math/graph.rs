@@ -40,7 +40,7 @@ impl Node {
 
     /// Whether real algebra has anything to say about it.
     pub(super) fn is_algebraic(&self) -> bool {
-        !matches!(self.operation, Operation::Rem | Operation::Round(_) | Operation::Scale | Operation::Fence)
+        !matches!(self.operation, Operation::Rem | Operation::Round(_) | Operation::Scale)
     }
 }
 

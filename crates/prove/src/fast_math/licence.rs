@@ -75,8 +75,10 @@ fn counterpart<'g>(source: &Region<'g>, root: Term) -> Option<Region<'g>> {
     let sizes: Vec<Term> = source.variables().map(|leaf| graph.size(format, leaf)).collect();
     let is_leaf = |term| sizes.contains(&graph.size(format, term));
     // Adding a zero or multiplying by one gives a leaf again, but is part of the expression.
-    let repeats =
-        |term, node: &Node| node.floats().iter().any(|&a| graph.size(format, a) == graph.size(format, term));
+    let repeats = |term, node: &Node| {
+        node.operation != Operation::Fence
+            && node.floats().iter().any(|&a| graph.size(format, a) == graph.size(format, term))
+    };
     let target = graph.region(format, root, |term, node| !is_leaf(term) || repeats(term, node));
     let is_finite = |leaf| {
         graph.terms.known(&graph.key(format, leaf)).map(|value| format.on(&Concrete).is_finite(&value))
@@ -170,7 +172,7 @@ fn spell(region: &Region, flags: Flags, names: &mut FxHashMap<Term, Term>) -> Op
 
 /// The readings of the regions, if they are equal wherever both are defined. The target's constants
 /// may have been through so many `roundings`.
-fn identity(source: &Region, target: &Region, roundings: usize) -> Option<[Reading; 2]> {
+pub(super) fn identity(source: &Region, target: &Region, roundings: usize) -> Option<[Reading; 2]> {
     let [before, after] = [read(source, 0)?, read(target, roundings)?];
     let difference = after.value.clone().negated().plus(&before.value).cleared()?;
     before.conditions.known_signs().simplify(difference).may_be_zero().then_some([before, after])

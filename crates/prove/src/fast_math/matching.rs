@@ -103,20 +103,19 @@ impl<'t> Matching<'t> {
     /// The source operations that may be rewritten, and whose value the target does not compute.
     pub(super) fn changed(&self) -> Vec<Term> {
         let kept: FxHashSet<Term> = self.marks.target.iter().map(|&mark| self.size(mark)).collect();
-        let is_changed = |&mark: &Term| {
+        let mut changed = Vec::new();
+        for &mark in &self.marks.source {
             let (node, size) = (&self.graph.nodes[&mark], self.size(mark));
-            let is_rewritable =
-                self.graph.region(node.format, mark, |_, _| false).leaves.iter().any(|leaf| {
-                    self.graph
-                        .nodes
-                        .get(leaf)
-                        .is_some_and(|node| node.is_algebraic() && node.flags.intersects(REWRITING))
-                });
-            let repeats =
-                || node.floats().iter().any(|&operand| self.graph.size(node.format, operand) == size);
-            is_rewritable && !kept.contains(&size) && (node.is_sign() || !repeats())
-        };
-        self.marks.source.iter().copied().filter(is_changed).collect()
+            let under_signs = self.graph.region(node.format, mark, |_, _| false).leaves;
+            let is_rewritable = (under_signs.iter().filter_map(|leaf| self.graph.nodes.get(leaf)))
+                .any(|node| node.is_algebraic() && node.flags.intersects(REWRITING));
+            // Such as a product with one, which the exact proof sees through.
+            let is_trivial = node.floats().iter().any(|&operand| {
+                self.graph.size(node.format, operand) == size && changed.binary_search(&operand).is_err()
+            });
+            changed.extend((is_rewritable && !is_trivial && !kept.contains(&size)).then_some(mark));
+        }
+        changed
     }
 
     fn round(&mut self, deadline: Instant) -> Vec<(Term, Match)> {

@@ -115,6 +115,9 @@ fn rewrite_source(encoding: &mut Encoding, deadline: Instant) -> Rewrites {
     let mut rewritten = rewritten(&matching);
     for side in [Side::Source, Side::Target] {
         encoding.sides[side].behaviour.map(d, |term| rewritten.apply(d, term));
+        for (_, value) in &mut encoding.sides[side].stored {
+            value.bits = rewritten.apply(d, value.bits);
+        }
     }
     encoding.inputs.choices.map_purposes(|term| rewritten.apply(d, term));
     Rewrites {

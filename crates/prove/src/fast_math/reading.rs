@@ -68,6 +68,7 @@ impl Reader<'_> {
         match node.operation {
             Operation::Negate => Some(a.clone().negated()),
             Operation::Abs => a.abs(),
+            Operation::Fence => Some(a.clone()),
             Operation::Add => Some(a.clone().plus(b?)),
             Operation::Sub => Some(b?.clone().negated().plus(a)),
             Operation::Mul => a.times(b?),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::REWRITING;
 use super::graph::Node;
-use super::licence::Ruling;
+use super::licence::{Ruling, identity};
 use super::matching::Matching;
 use super::reading::read;
 use crate::{Both, Side};
@@ -22,7 +22,7 @@ pub(super) fn is_decisive(matching: &Matching, results: &Both<Vec<Term>>) -> boo
 }
 
 /// Whether floats behave as reals do in this operation, so that no identity explains a difference.
-/// An infinity or a NaN that the target takes in is its own fault.
+/// An infinity that the target takes in, or a NaN, is its own fault.
 pub(crate) fn is_real(terms: &Terms, side: Side, arithmetic: &Arithmetic<Terms>, result: Term) -> Term {
     let Arithmetic { operation, format, flags, operands } = *arithmetic;
     let operands = operands.iter().map(|lane| lane.bits).collect();
@@ -32,12 +32,15 @@ pub(crate) fn is_real(terms: &Terms, side: Side, arithmetic: &Arithmetic<Terms>,
     // The result may then be any value as it is, so no rewrite has one to add.
     let infinite = terms.any(numbers.iter().map(|number| format.on(terms).is_infinite(number)));
     let breaks_ninf = terms.and(terms.truth(flags.contains(Flags::NINF)), infinite);
-    let exact = || is_exact(terms, &node, &numbers, terms.up_to_nan(format, &result));
+    let number = terms.up_to_nan(format, &result);
+    let exact = || is_exact(terms, &node, &numbers, number);
     match side {
         _ if node.is_sign() || !node.is_algebraic() => terms.truth(true),
         Side::Source if !flags.intersects(REWRITING) => terms.truth(true),
         Side::Source => terms.or(breaks_ninf, terms.and(finite, exact())),
-        Side::Target => terms.implies(finite, exact()),
+        Side::Target => {
+            terms.implies(terms.and(finite, terms.not(format.on(terms).is_nan(&number))), exact())
+        }
     }
 }
 
@@ -55,7 +58,9 @@ fn is_plain_algebra(matching: &Matching, results: &Both<Vec<Term>>) -> bool {
             overflows |= terms.known(&key).is_some_and(|value| !format.on(&Concrete).is_finite(&value));
             are_inputs &= terms.known(&key).is_some() || terms.is_variable(key);
         }
-        if are_inputs && read(&source, 0).is_some() && (overflows || read(&target, 0).is_some()) {
+        let is_read = read(&source, 0).is_some() && (overflows || read(&target, 0).is_some());
+        if are_inputs && is_read && identity(&source, &target, source.constants().saturating_sub(1)).is_none()
+        {
             unexplained.retain(|&changed| source.nodes().all(|(mark, _)| mark != changed));
         }
     }

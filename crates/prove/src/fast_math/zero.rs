@@ -91,7 +91,7 @@ fn of_node(region: &Region, node: &Node, operand: impl Fn(usize) -> Negative) ->
         Operation::Sub => Some(operand(0).plus(operand(1).times(Negative::Constant(true))?)),
         Operation::Mul | Operation::Div => operand(0).times(operand(1)),
         Operation::Fma | Operation::MulAdd => Some(operand(0).times(operand(1))?.plus(operand(2))),
-        Operation::Sqrt => Some(operand(0)),
+        Operation::Sqrt | Operation::Fence => Some(operand(0)),
         Operation::Abs | Operation::Library(Library::Exp | Library::Exp2 | Library::Exp10) => Some(positive),
         Operation::Library(Library::Pow | Library::PowI) => {
             let exponent = region.graph.terms.known(&node.operands[1])?;

@@ -124,7 +124,7 @@ impl Refinement<'_> {
                 Some(at) => (spare.remove(at).0, matches!(kind(purpose), None | Some(Choice::Failure))),
                 None => (self.choices().base(leaf), kind(purpose) == Some(Choice::Failure)),
             };
-            open.extend((!sure).then_some(guesses.len()));
+            open.extend((!sure && kind(purpose) != Some(Choice::Nan)).then_some(guesses.len()));
             guesses.push((*variable, self.member(&guesses, *variable, wanted)));
         }
         let equations = if open.is_empty() { Vec::new() } else { self.settled_equations() };
@@ -132,6 +132,15 @@ impl Refinement<'_> {
         for &index in open.iter().rev() {
             if let Some(wanted) = self.solve_for(guesses[index].0, &guesses, &equations) {
                 guesses[index].1 = wanted;
+            }
+        }
+        if self.chooses_nans() && self.obligations.iter().any(|it| it.source != it.target) {
+            let equations = self.settled_equations();
+            for (wish, wanted) in self.nan_wishes(&equations, &guesses) {
+                guesses
+                    .iter_mut()
+                    .filter(|(variable, _)| *variable == wish)
+                    .for_each(|(_, guess)| *guess = wanted);
             }
         }
         self.as_members(guesses)
@@ -213,6 +222,15 @@ impl Refinement<'_> {
                 self.solve_for(samples[index].0, &[&guesses[..], &samples].concat(), &equations)
             {
                 samples[index].1 = self.member(guesses, samples[index].0, wanted);
+            }
+        }
+        if !self.chooses_nans() {
+            return samples;
+        }
+        let equations = self.equations(family, obligation);
+        for (wish, wanted) in self.nan_wishes(&equations, &[&guesses[..], &samples].concat()) {
+            if let Some(index) = samples.iter().position(|&(sample, _)| sample == wish) {
+                samples[index].1 = self.wished_member(guesses, wish, wanted);
             }
         }
         samples

@@ -8,6 +8,7 @@
 mod family;
 mod guess;
 mod matching;
+mod nan;
 mod repair;
 mod searches;
 
@@ -72,7 +73,8 @@ pub(crate) struct Refinement<'t> {
 impl<'t> Refinement<'t> {
     pub(crate) fn new(mut encoding: Encoding<'t>, options: &Options) -> Self {
         let d = encoding.inputs.d;
-        let obligations = obligations(&mut encoding);
+        let mut obligations = obligations(&mut encoding);
+        nan::settle_in_targets(d, &encoding.inputs.choices, &mut obligations);
         let mut refinement = Self {
             d,
             encoding,
@@ -167,9 +169,18 @@ impl<'t> Refinement<'t> {
         let d = self.d;
         self.start_query(&goal(self), placed);
         let mut rounds = 0;
+        // Repairing NaNs can take many rounds, so after the first the runs without any come first.
+        let mut calm: Option<Vec<Term>> = None;
         loop {
-            let goal = goal(self);
-            let Some(model) = self.solve(&goal, deadline)? else { return Ok(Finding::Nothing) };
+            let mut goal = goal(self);
+            goal.extend(calm.iter().flatten());
+            let Some(model) = self.solve(&goal, deadline)? else {
+                match calm.as_mut().filter(|calm| !calm.is_empty()) {
+                    Some(calm) => calm.clear(),
+                    None => return Ok(Finding::Nothing),
+                }
+                continue;
+            };
             if self.assumptions.enforce(d, &goal, &model, NEAR) {
                 continue;
             }
@@ -187,7 +198,7 @@ impl<'t> Refinement<'t> {
                 continue;
             }
             match self.repair(&model, deadline)? {
-                repair::Outcome::Repaired => {}
+                repair::Outcome::Repaired => calm = calm.or_else(|| Some(self.without_nans())),
                 repair::Outcome::Impossible => return Ok(Finding::Counterexample(model)),
                 repair::Outcome::Stuck => return Ok(Finding::Candidate(model)),
             }

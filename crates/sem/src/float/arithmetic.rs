@@ -75,7 +75,12 @@ impl<D: Domain> Exec<'_, D> {
                 s.operate(cx.format, operation, &numbers, &given)
             }),
         };
-        self.machine.computed(Arithmetic { operation, format: cx.format, flags: cx.flags, operands }, result)
+        let flags = if operation == Operation::Fence {
+            cx.flags & (Flags::NNAN | Flags::NINF | Flags::NSZ)
+        } else {
+            cx.flags
+        };
+        self.machine.computed(Arithmetic { operation, format: cx.format, flags, operands }, result)
     }
 
     /// The result, of format `to`, of an operation whose first `floats` operands are floats. `compute`

@@ -150,6 +150,14 @@ impl<D: Domain> Specification<'_, D> {
     fn exponential(&self, function: Library, x: &D::Bits) -> Estimate<D> {
         let (f, d, format) = (self.f, self.f.domain, self.f.format);
         let mut estimate = self.unknown(function, std::slice::from_ref(x), &format.infinity());
+        if function != Library::Exp {
+            // As for `pow` with this base.
+            let radix = self.number(if function == Library::Exp2 { 2 } else { 10 });
+            estimate =
+                self.unless(d.eq(x, &self.half()), || d.float(FloatOp::Sqrt(format), &[&radix]), estimate);
+            let inverse = || d.float(FloatOp::Div(format), &[&self.one(), &radix]);
+            estimate = self.unless(d.eq(x, &self.number(-1)), inverse, estimate);
+        }
         if function == Library::Exp2 {
             let power = || d.float(FloatOp::ToInt { from: format, width: 32, signed: true }, &[x]);
             let scaled = || d.float(FloatOp::Scale(format), &[&self.one(), &power()]);
@@ -187,7 +195,7 @@ impl<D: Domain> Specification<'_, D> {
 
     fn power(&self, x: &D::Bits, y: &D::Bits) -> Estimate<D> {
         let (f, d, format) = (self.f, self.f.domain, self.f.format);
-        let (base, half) = (f.abs(x), d.float(FloatOp::Div(format), &[&self.one(), &self.number(2)]));
+        let (base, half) = (f.abs(x), self.half());
         let mut size = self.unknown(Library::Pow, &[base.clone(), y.clone()], &format.infinity());
         for (radix, function) in [(2, Library::Exp2), (10, Library::Exp10)] {
             let matches = d.eq(&base, &self.number(radix));
@@ -283,6 +291,10 @@ impl<D: Domain> Specification<'_, D> {
 
     fn one(&self) -> D::Bits {
         self.f.domain.constant(&self.f.format.one())
+    }
+
+    fn half(&self) -> D::Bits {
+        self.f.domain.float(FloatOp::Div(self.f.format), &[&self.one(), &self.number(2)])
     }
 
     fn exceeds_one(&self, x: &D::Bits) -> D::Bool {

@@ -8,9 +8,8 @@ impl<D: Domain> Exec<'_, D> {
     /// `number`, of format `to`, with any NaN that the LangRef allows. The first `floats` of the
     /// `operands` are of format `from`.
     ///
-    /// The choice is the whole pattern wished for. One that is not allowed gives the preferred NaN of
-    /// its sign. So the choice does not depend on the order of operands, and a result that is to be
-    /// matched can be used as the choice.
+    /// The choice is the whole pattern wished for, so a result that is to be matched can serve as the
+    /// choice. A wish that is not allowed passes on the greatest NaN among the operands, if there is one.
     pub(super) fn choose_nan(
         &mut self,
         [from, to]: [Format; 2],
@@ -23,20 +22,23 @@ impl<D: Domain> Exec<'_, D> {
             return number.clone();
         }
         let wish = self.machine.choose(Choice::Nan, to.width(), operands);
-        let is_wished = |nan: &D::Bits| d.eq(&f.magnitude(&wish), &f.magnitude(nan));
-        let allowed =
-            d.any(operands[..floats].iter().filter_map(|operand| {
-                let is_nan =
-                    Some(from.on(d).is_nan(&d.up_to_nan(from, operand))).filter(|&nan| self.may_hold(nan))?;
-                let unchanged = payload_in(d, [from, to], operand);
-                // A signalling NaN that lost its whole payload would be an infinity.
-                let survives = if to.contains(from) { d.truth(true) } else { f.is_nan(&unchanged) };
-                Some(d.and(
-                    is_nan,
-                    d.or(d.and(survives, is_wished(&unchanged)), is_wished(&f.quieted(&unchanged))),
-                ))
-            }));
-        let nan = f.with_sign(&d.ite(allowed, &wish, &f.nan()), f.sign(&wish));
+        let payload = |nan: &D::Bits| d.extract(nan, 0, to.fraction_bits() - 1);
+        let (mut allowed, mut inherited) = (d.and(f.is_quiet_nan(&wish), d.is_zero(&payload(&wish))), None);
+        for operand in &operands[..floats] {
+            let is_nan = from.on(d).is_nan(&d.up_to_nan(from, operand));
+            if !self.may_hold(is_nan) {
+                continue;
+            }
+            let unchanged = f.nan_from(from, operand);
+            let may_signal = d.and(f.is_nan(&wish), d.not(from.on(d).is_quiet_nan(operand)));
+            let is_copy = d.eq(&payload(&wish), &payload(&unchanged));
+            allowed = d.or(allowed, d.all([is_nan, is_copy, d.or(f.is_quiet_nan(&wish), may_signal)]));
+            // A NaN's magnitude is above every number's.
+            let own = f.magnitude(&unchanged);
+            inherited = Some(inherited.map_or(own.clone(), |other| d.ite(d.ult(&other, &own), &own, &other)));
+        }
+        let inherited = inherited.unwrap_or_else(|| f.magnitude(&f.nan()));
+        let nan = d.concat(&d.to_bit(f.sign(&wish)), &d.ite(allowed, &f.magnitude(&wish), &inherited));
         d.float(FloatOp::WithNan(to), &[number, &nan])
     }
 
@@ -46,17 +48,4 @@ impl<D: Domain> Exec<'_, D> {
         let bits = if tells_nans_apart { bits.clone() } else { self.d.up_to_nan(format, bits) };
         format.on(self.d).is_in_classes(&bits, mask)
     }
-}
-
-/// The quiet bit and payload of `nan`, aligned at the top of another format's fraction.
-fn payload_in<D: Domain>(d: &D, [from, to]: [Format; 2], nan: &D::Bits) -> D::Bits {
-    if from == to {
-        return nan.clone();
-    }
-    let (old, new) = (from.fraction_bits(), to.fraction_bits());
-    let fraction = match old.checked_sub(new) {
-        Some(dropped) => d.extract(nan, dropped, new),
-        None => d.concat(&from.on(d).fraction(nan), &d.int(new - old, 0)),
-    };
-    d.concat(&d.constant(&to.infinity().extract(new, to.width() - new)), &fraction)
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use bezoar_num::{BinaryOp, Bits, Relation, UnaryOp};
+use bezoar_num::{BinaryOp, Bits, FloatOp, Relation, UnaryOp};
 use rustc_hash::FxHashMap;
 
 use super::circuits::{Word, complement, constant, extended, sign};
@@ -158,7 +158,8 @@ fn offset_difference(terms: &Terms, a: Term, b: Term) -> Option<Linear> {
 pub(crate) fn is_costly(terms: &Terms, term: Term) -> bool {
     const NARROW: u32 = 8;
     let op = terms.op(term);
-    matches!(op, Op::Float(_)) || op.is_nonlinear() && terms.width_of(terms.child(term, 0)) > NARROW
+    matches!(op, Op::Float(op) if !matches!(op, FloatOp::WithNan(_)))
+        || op.is_nonlinear() && terms.width_of(terms.child(term, 0)) > NARROW
 }
 
 /// Roughly how many gates the term's own circuit takes.
@@ -178,7 +179,7 @@ pub(crate) fn cost(terms: &Terms, term: Term) -> usize {
         }
         Op::Binary(_) | Op::Relation(Relation::UMulOverflows | Relation::SMulOverflows) => 2 * width,
         Op::And | Op::Xor => args.len() - 1,
-        Op::Float(_) => 8 * width,
+        Op::Float(op) => float::rows(op, width),
         Op::Constant | Op::Not | Op::Extract(_) | Op::Concat | Op::SignExtend => 0,
         _ => 1,
     };

@@ -22,8 +22,9 @@ pub(crate) fn up_to_nan(terms: &Terms, format: Format, a: Term) -> Term {
 fn through_sign(terms: &Terms, format: Format, a: Term) -> Option<Term> {
     let f = format.on(terms);
     let inner = Some(without_sign(terms, format, a)).filter(|&inner| inner != a)?;
-    let number = terms.recursively(|| up_to_nan(terms, format, inner)).filter(|&number| number != inner)?;
-    Some(f.with_sign(&number, sign_through(terms, a, inner, number)))
+    let number = terms.recursively(|| up_to_nan(terms, format, inner))?;
+    let sign = sign_through(terms, a, inner, number);
+    Some(if sign == f.sign(&number) { number } else { f.with_sign(&number, sign) })
 }
 
 /// The sign of `a`, read from `twin` where it was read from `inner`. The two must agree in sign.
@@ -44,9 +45,14 @@ pub(super) fn without_sign(terms: &Terms, format: Format, a: Term) -> Term {
     }
 }
 
-/// `number`, with the NaN that arithmetic gives in place of any other.
+/// `number`, with the NaN that arithmetic gives in place of any other. An operation in normal form
+/// stays as it is, so that building a term again changes nothing.
 pub(super) fn canonical(terms: &Terms, format: Format, number: Term) -> Term {
-    terms.float(FloatOp::WithNan(format), &[&number, &format.on(terms).nan()])
+    let number = up_to_nan(terms, format, number);
+    match terms.op(number) {
+        Op::Float(op) if op.format() == format && !matches!(op, FloatOp::ToInt { .. }) => number,
+        _ => terms.float(FloatOp::WithNan(format), &[&number, &format.on(terms).nan()]),
+    }
 }
 
 /// The normal form of [`FloatOp::WithNan`].

@@ -138,6 +138,15 @@ fn normal_forms_keep_the_value_of_random_expressions() {
         let (terms, mut rng) = (Terms::default(), Rng::with_seed(!seed));
         let (variables, depth) = ([terms.variable(8), terms.variable(8)], 1 + seed as u32 % 4);
         let term = expression(&terms, &mut Rng::with_seed(seed), &variables, TINY, depth);
+        for node in terms.reachable(&[term]) {
+            if let Some((op, operands)) = terms.as_float(node) {
+                assert_eq!(
+                    terms.float(op, &super::by_reference(&operands)),
+                    node,
+                    "seed {seed}: {op:?} is not normal"
+                );
+            }
+        }
         for _ in 0..16 {
             let values = [(); 2].map(|()| match rng.bool() {
                 true => edges[rng.usize(..edges.len())].clone(),

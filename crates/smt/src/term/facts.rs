@@ -143,6 +143,11 @@ impl Facts {
                 any.with_bits(a.zeros, a.ones).between_signed(min, max)
             }
             Op::Ite => arg(1).either(arg(2)),
+            Op::Float(op)
+                if crate::float::is_positive(op, |index| arg(index).zeros >> (arg(index).width - 1) == 1) =>
+            {
+                any.with_bits(1 << (width - 1), 0)
+            }
             Op::Constant | Op::Variable | Op::Apply(_) | Op::Relation(_) | Op::Float(_) => any,
         };
         result.tightened()

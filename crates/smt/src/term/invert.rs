@@ -75,7 +75,8 @@ impl Terms {
             Op::SignExtend => self.slice(wanted, 0, width),
             Op::Ite if index == 0 => self.equal(args[1], wanted),
             Op::Ite => wanted,
-            Op::Constant | Op::Variable | Op::Apply(_) | Op::Float(_) => return None,
+            Op::Float(op) => crate::float::invert(self, op, args, index, wanted)?,
+            Op::Constant | Op::Variable | Op::Apply(_) => return None,
         })
     }
 

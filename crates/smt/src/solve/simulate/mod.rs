@@ -5,13 +5,13 @@ mod repair;
 
 use std::time::Instant;
 
-use bezoar_num::{BinaryOp, Bits, UnaryOp};
+use bezoar_num::{BinaryOp, Bits, Format, UnaryOp};
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::term::{Cone, Op};
-use crate::{GaveUp, Model, Terms};
+use crate::{GaveUp, Model, Terms, float};
 
 /// A seeded walk through assignments.
 pub(super) struct Simulation {
@@ -26,6 +26,8 @@ pub(super) struct Simulation {
     previous: Vec<Option<usize>>,
     changed: Vec<bool>,
     constants: Vec<usize>,
+    /// The formats that float operations take.
+    formats: SmallVec<[Format; 2]>,
     /// The variables and applications, each with its hint.
     unknowns: Vec<(usize, Option<Bits>)>,
 }
@@ -34,6 +36,7 @@ impl Simulation {
     pub(super) fn new(terms: &Terms, cone: &Cone) -> Self {
         let (mut constants, mut unknowns) = (Vec::new(), Vec::new());
         let (mut previous, mut latest) = (vec![None; cone.len()], FxHashMap::default());
+        let mut formats = SmallVec::new();
         let initial = |position: usize| {
             let entry = &cone.entries[position];
             if let Op::Apply(function) = entry.op {
@@ -42,6 +45,9 @@ impl Simulation {
             match entry.op {
                 Op::Constant if entry.width > 1 => constants.push(position),
                 Op::Variable | Op::Apply(_) => unknowns.push((position, terms.preferred(entry.term))),
+                Op::Float(op) => {
+                    formats.extend(op.operand_format().filter(|format| !formats.contains(format)))
+                }
                 _ => {}
             }
             terms.value(entry.term).unwrap_or_else(|| Bits::zero(entry.width))
@@ -57,6 +63,7 @@ impl Simulation {
             previous,
             changed,
             constants,
+            formats,
             unknowns,
         }
     }
@@ -142,7 +149,12 @@ impl Simulation {
     }
 
     fn edge_value(&mut self, width: u32) -> Bits {
-        let Self { rng, values, constants, unknowns, .. } = self;
+        let Self { rng, values, constants, formats, unknowns, .. } = self;
+        if let Some(&format) = formats.iter().find(|format| format.width() == width)
+            && rng.bool()
+        {
+            return float::edge_value(format, rng);
+        }
         let base = match rng.u8(..16) {
             _ if width == 1 => return Bits::from_bool(rng.bool()),
             0..=2 => return Bits::new(width, rng.u32(..=width.min(8)).into()),
