@@ -169,7 +169,7 @@ impl<'t> Refinement<'t> {
         let d = self.d;
         self.start_query(&goal(self), placed);
         let mut rounds = 0;
-        // Repairing NaNs can take many rounds, so after the first the runs without any come first.
+        // Matching floats by the source's choices is slow, so the runs without any come first.
         let mut calm: Option<Vec<Term>> = None;
         loop {
             let mut goal = goal(self);
@@ -182,6 +182,9 @@ impl<'t> Refinement<'t> {
                 continue;
             };
             if self.assumptions.enforce(d, &goal, &model, NEAR) {
+                continue;
+            }
+            if calm.is_none() && !calm.insert(self.calm_floats()).iter().all(|&it| model.holds(d, it)) {
                 continue;
             }
             rounds += 1;
@@ -198,7 +201,7 @@ impl<'t> Refinement<'t> {
                 continue;
             }
             match self.repair(&model, deadline)? {
-                repair::Outcome::Repaired => calm = calm.or_else(|| Some(self.without_nans())),
+                repair::Outcome::Repaired => {}
                 repair::Outcome::Impossible => return Ok(Finding::Counterexample(model)),
                 repair::Outcome::Stuck => return Ok(Finding::Candidate(model)),
             }

@@ -153,14 +153,16 @@ pub(super) fn settle_in_targets(d: &Terms, choices: &Choices, obligations: &mut 
 }
 
 impl Refinement<'_> {
-    /// That no operation in an obligation gives a NaN, which leaves the source far less to choose.
-    pub(super) fn without_nans(&self) -> Vec<Term> {
-        if !self.chooses_nans() {
+    /// If floats are computed: that no result is NaN and no argument undef.
+    pub(super) fn calm_floats(&self) -> Vec<Term> {
+        let (d, sides) = (self.d, self.obligations.iter().flat_map(|it| [&it.source, &it.target]));
+        let terms = d.reachable(&sides.flat_map(|side| side.terms(d)).collect::<Vec<_>>());
+        if terms.iter().all(|&term| d.as_float(term).is_none()) {
             return Vec::new();
         }
-        let (d, sides) = (self.d, self.obligations.iter().flat_map(|it| [&it.source, &it.target]));
-        let results = Dressed::all(d, &sides.flat_map(|side| side.terms(d)).collect::<Vec<_>>());
-        results.iter().map(|result| d.not(result.format.on(d).is_nan(&result.number))).collect()
+        let results = terms.into_iter().filter_map(|term| Dressed::of(d, term));
+        let numbers = results.map(|result| d.not(result.format.on(d).is_nan(&result.number)));
+        numbers.chain(self.encoding.inputs.args.iter().flatten().map(|arg| d.is_zero(&arg.undef))).collect()
     }
 
     pub(super) fn nan_wishes(&self, equations: &[(Term, Term)], guesses: &Assignment) -> Assignment {

@@ -1,0 +1,14 @@
+; expect: valid
+; why: The divisors may be multiplied under reassoc and arcp.
+
+define float @src(float %x, float %y, float %z) {
+  %a = fdiv reassoc arcp float %x, %y
+  %r = fdiv reassoc arcp float %a, %z
+  ret float %r
+}
+
+define float @tgt(float %x, float %y, float %z) {
+  %a = fmul reassoc arcp float %y, %z
+  %r = fdiv reassoc arcp float %x, %a
+  ret float %r
+}
