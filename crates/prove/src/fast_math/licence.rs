@@ -28,6 +28,9 @@ pub(super) struct Rewrite<'g> {
     pub(super) flags: Flags,
 }
 
+/// Which operations to take in, and the rule to judge them by.
+type Attempt<'a> = (&'a dyn Fn(Term, &Node) -> bool, fn(&Region, &Region) -> Ruling);
+
 /// Tries the ways in which the operation `root` may have become `target`, from the least daring.
 /// `is_kept` tells the operations that the target has too.
 pub(super) fn judge<'g>(
@@ -38,7 +41,7 @@ pub(super) fn judge<'g>(
 ) -> Result<Rewrite<'g>, Ruling> {
     let format = graph.nodes[&root].format;
     let has = |node: &Node, flag| node.flags.contains(flag);
-    let attempts: [(&dyn Fn(Term, &Node) -> bool, fn(&Region, &Region) -> Ruling); 7] = [
+    let attempts: [Attempt; 7] = [
         (&|_, node| has(node, Flags::CONTRACT) && !node.is_function(), by_fusing),
         (&|_, node| has(node, Flags::ARCP) && !node.is_function(), by_reciprocals),
         (&|term, node| term == root && node.is_function() && has(node, Flags::AFN), by_algebra),
