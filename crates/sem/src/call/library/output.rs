@@ -5,12 +5,10 @@ use bezoar_num::{Bits, Domain};
 
 use super::Request;
 use super::format::Piece;
+use super::scan::LONGEST;
 use crate::call::unknown::signature;
 use crate::exec::Result;
 use crate::{Argument, Call, Callee, Doubt, Effects, Exec, Lane, Ub, Use, Value};
-
-/// A longer block is passed as its pointer and size.
-const LONGEST_BLOCK: u64 = 1 << 10;
 
 /// An interpreter would know the bytes, and so make another event.
 const UNKNOWN_BYTES: Doubt = Doubt::Implementation("output of unknown length");
@@ -122,7 +120,7 @@ impl<D: Domain> Exec<'_, D> {
         self.ub_if(too_large, Ub::OutOfBounds);
         self.check_read(request, block, &total)?;
         let known = d.known(&total).as_ref().and_then(Bits::to_u64);
-        if let Some(total) = known.filter(|&total| total <= LONGEST_BLOCK) {
+        if let Some(total) = known.filter(|&total| total <= LONGEST) {
             let place = self.start_of(block)?;
             let byte = |index| Ok([self.machine.read(&place.offset(d, index), 1, false)?].into());
             let mut bytes: Vec<Value<D>> = (0..total).map(byte).collect::<Result<_>>()?;
