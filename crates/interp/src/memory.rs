@@ -167,7 +167,14 @@ impl Interpreter<'_> {
         self.memory.objects.insert(placement.object, object);
         self.run.allocated.insert(
             placement.object,
-            ObjectRecord { base, size, storage, function: self.site.function, maker },
+            ObjectRecord {
+                base,
+                size,
+                unlucky: may_fail && placement.fails,
+                storage,
+                function: self.site.function,
+                maker,
+            },
         );
         self.pointer_to(placement.object)
     }
@@ -331,10 +338,13 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    /// The bytes to write for a fill. A whole stack slot is filled here, in constant time.
+    /// The bytes to write for a fill. A large object is filled whole here, in constant time.
     fn fill(&mut self, start: Location, size: u64, background: Background) -> Vec<Byte> {
         let object = self.memory.objects.get_mut(&start.object);
-        if let Some(slot) = object.filter(|object| object.stack && object.size == size && size > 64) {
+        let size = size.min(object.as_ref().map_or(0, |object| object.size));
+        if let Some(slot) =
+            object.filter(|object| object.size == size && size > if object.stack { 64 } else { 1 << 16 })
+        {
             (slot.background, slot.bytes) = (background, FxHashMap::default());
             self.run.written.insert(start);
             return Vec::new();

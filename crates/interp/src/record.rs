@@ -81,6 +81,8 @@ pub struct TraceStep {
 pub struct ObjectRecord {
     pub base: u64,
     pub size: u64,
+    /// Whether the world made the allocation fail.
+    pub unlucky: bool,
     pub storage: Storage,
     pub function: GlobalId,
     pub maker: Option<ValueId>,

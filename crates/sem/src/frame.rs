@@ -8,7 +8,7 @@ use bezoar_num::Domain;
 
 use crate::effect::Detours;
 use crate::exec::Result;
-use crate::{Doubt, Exec, Lane, Program, Shape, Ub, Unsupported, Value};
+use crate::{Doubt, Exec, Lane, Shape, Ub, Unsupported, Value};
 
 /// One activation of a function.
 pub struct Frame<D: Domain> {
@@ -242,31 +242,4 @@ pub(crate) fn param_access(attributes: &AttributeSet) -> Access {
 /// Whether a pointer with these attributes may be kept for use after the call.
 pub(crate) fn may_keep(attributes: &AttributeSet) -> bool {
     attributes.captures().is_none_or(|captures| captures.other.intersects(CaptureParts::PROVENANCE))
-}
-
-/// The promises of `function` whose every breach the rules do not find, each with its parameter. A proof
-/// cannot show that a target keeps one of these unless the source makes it too.
-pub fn unchecked_promises<'m>(
-    program: Program<'m>,
-    function: &'m Function,
-) -> Vec<(Option<usize>, &'m Attribute)> {
-    use Attribute as A;
-    let calls_out =
-        function.body().into_iter().flat_map(|body| body.all_instructions()).any(|(_, instruction)| {
-            instruction.op.call().is_some_and(|call| program.module.intrinsic(call).is_none())
-        });
-    let unchecked = |attribute: &&Attribute| match attribute {
-        A::Initializes(_) | A::Captures(_) | A::Speculatable | A::NoSync | A::NoCreateUndefOrPoison => true,
-        A::NoAlias | A::ReadNone | A::ReadOnly | A::WriteOnly | A::NoFree | A::NoRecurse | A::NoCallback => {
-            calls_out
-        }
-        _ => false,
-    };
-    let attributes = &function.attributes;
-    let fresh_result = attributes.result.iter().filter(|attribute| **attribute == A::NoAlias);
-    let own =
-        attributes.function.iter().filter(unchecked).chain(fresh_result).map(|attribute| (None, attribute));
-    let params = attributes.params.iter().enumerate();
-    own.chain(params.flat_map(|(index, set)| set.iter().filter(unchecked).map(move |a| (Some(index), a))))
-        .collect()
 }

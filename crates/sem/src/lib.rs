@@ -22,6 +22,7 @@ mod machine;
 mod memory;
 mod preset;
 mod program;
+mod promise;
 mod rules;
 mod value;
 mod vector;
@@ -31,11 +32,12 @@ pub use cause::{Doubt, PoisonCause, Ub, Unsupported, Use};
 pub use effect::Rejoin;
 pub use exec::{Exec, Next, Step};
 pub use float::{Arithmetic, Library, Operation, allows_same_environments};
-pub use frame::{Frame, unchecked_promises};
+pub use frame::Frame;
 pub use machine::{Choice, Machine, Tracker};
 pub use memory::{Allocation, Contents, Mark, Object, Place, Storage, Symbol, Write};
 pub use preset::Preset;
 pub use program::{Program, VScale};
+pub use promise::unchecked_promises;
 pub use rules::{
     BranchRule, FastMathRule, OverflowRule, PoisonRule, Rule, Rules, SelectRule, Setting, UndefRule,
     UnknownName,

@@ -168,8 +168,7 @@ impl<D: Domain> Lane<D> {
         if let (Some(source), Some(target)) = (&self.provenance, &target.provenance) {
             let any = d.int(Shape::OBJECT_WIDTH, Shape::ANY_OBJECT.into());
             let (source, target) = (&source.object, &target.object);
-            same_object =
-                d.any([d.eq(source, target), d.is_zero(source), d.eq(source, &any), d.eq(target, &any)]);
+            same_object = d.any([d.eq(source, target), d.is_zero(source), d.eq(source, &any)]);
         }
         let Some(free) = &self.poison_bits else {
             let same = d.and(d.eq(&self.bits, &target.bits), same_object);

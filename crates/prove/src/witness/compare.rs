@@ -120,8 +120,12 @@ pub(super) fn doubt(runs: &Both<Run>, difference: Option<Difference>) -> Option<
             .then_some(Reason::Doubt(Doubt::Threads));
     };
     let is_local = |seen: Option<&Seen>| {
-        let provenance =
-            seen.and_then(|seen| seen.looks[0].provenance.as_ref().filter(|_| !seen.looks[0].poison));
+        let provenance = seen.and_then(|seen| {
+            seen.looks[0]
+                .provenance
+                .as_ref()
+                .filter(|_| !seen.looks[0].poison && !seen.looks[0].bits.is_zero())
+        });
         provenance.is_some_and(|it| {
             runs.iter().any(|run| run.allocated.contains_key(&ObjectId::from_bits(&it.object)))
         })
@@ -142,7 +146,7 @@ pub(super) fn doubt(runs: &Both<Run>, difference: Option<Difference>) -> Option<
     }
     // Allocations that fail in both may not be counterparts.
     let heap = |run: &Run| run.allocated.values().filter(|object| object.storage == Storage::Heap).count();
-    let failed = runs.source.allocated.values().any(|object| object.base == 0);
+    let failed = runs.source.allocated.values().any(|object| object.unlucky);
     if failed && heap(&runs.source) != heap(&runs.target)
         || seen.iter().all(|seen| is_local(*seen)) && !same_object_elsewhere
     {

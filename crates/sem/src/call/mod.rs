@@ -59,6 +59,11 @@ impl<'s> Site<'s> {
         self.call.bundles.iter().filter(|bundle| bundle.tag != "funclet")
     }
 
+    /// Whether the callee may not access the caller's stack.
+    pub(crate) fn is_tail(&self) -> bool {
+        matches!(self.call.tail, Some(ir::TailCall::Tail | ir::TailCall::MustTail))
+    }
+
     pub(crate) fn ty(&self) -> &'s Type {
         &self.instruction.ty
     }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use bezoar_ir::{
     self as ir, Access, Atomic, Attribute, AttributeSet, CallingConvention, CaptureParts, GlobalId,
-    InlineAsm, Intrinsic, Location, MemoryEffects, Name, TailCall, Text, Type,
+    InlineAsm, Intrinsic, Location, MemoryEffects, Name, Text, Type,
 };
 use bezoar_num::Domain;
 
 use super::{Returned, Site};
 use crate::exec::Result;
 use crate::frame::{Promise, may_keep, param_access};
-use crate::{Allocation, Contents, Doubt, Exec, Lane, Storage, Ub, Value, Write};
+use crate::{Allocation, Contents, Doubt, Exec, Lane, Shape, Storage, Ub, Value, Write};
 
 /// The operand bundles that stand for code which runs with the call.
 const BUNDLES_WITH_CODE: &[&str] = &["clang.arc.attachedcall", "ptrauth", "kcfi", "cfguardtarget"];
@@ -320,28 +320,38 @@ impl<D: Domain> Exec<'_, D> {
     where
         D: 'p,
     {
-        let d = self.d;
-        let tail = matches!(site.call.tail, Some(TailCall::Tail | TailCall::MustTail));
-        for pointer in pointers.filter(|_| tail) {
-            let on_stack = d.any(self.frame.stack.iter().map(|slot| d.eq(slot, &pointer.origin().object)));
-            self.doubt_if(on_stack, Doubt::Promise("tail"));
+        for pointer in pointers.filter(|_| site.is_tail()) {
+            self.doubt_if(self.is_own_slot(pointer), Doubt::Promise("tail"));
         }
     }
 
     /// Doubts a call that may do more to memory than the running functions promise.
     pub(super) fn check_effects(&mut self, args: &[Argument<D>], effects: Effects) {
-        let exceeds = |promise: &Promise| match promise {
-            Promise::Memory { effects: promised, .. } => {
-                let used = if accessed(args).next().is_some() {
-                    effects.memory
-                } else {
-                    effects.memory.with(Location::ArgMem, Access::None)
-                };
-                used.intersect(*promised) != used
+        let d = self.d;
+        for index in 0..self.frame.promises.len() {
+            let Promise::Memory { effects: promised, birth, tags } = self.frame.promises[index] else {
+                continue;
+            };
+            let own = effects.memory.with(Location::ArgMem, Access::None);
+            let mut exceeds = d.truth(own.intersect(promised) != own);
+            for (arg, pointer) in
+                args.iter().flat_map(|arg| arg.pointers().map(move |pointer| (arg, pointer)))
+            {
+                let object = self.machine.object(&pointer.origin().object);
+                let [as_argument, as_other] = [Location::ArgMem, Location::Other]
+                    .map(|at| d.truth(arg.access.intersect(promised.get(at)) != arg.access));
+                let is_other = d.is_zero(&d.bit_and(&pointer.origin().tags, &d.int(Shape::TAGS_WIDTH, tags)));
+                exceeds = d.or(
+                    exceeds,
+                    d.all([
+                        object.is_older(d, birth),
+                        object.writable,
+                        d.ite_bool(is_other, as_other, as_argument),
+                    ]),
+                );
             }
-            _ => false,
-        };
-        self.doubt_if(self.d.truth(self.frame.promises.iter().any(exceeds)), Doubt::Promise("memory"));
+            self.doubt_if(exceeds, Doubt::Promise("memory"));
+        }
     }
 
     fn check_arguments(&mut self, site: &Site, args: &[Argument<D>], effects: Effects) -> Result<()> {

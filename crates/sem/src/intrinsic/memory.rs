@@ -38,6 +38,14 @@ impl<D: Domain> Exec<'_, D> {
                     self.volatile_block(site, args)?;
                 }
                 let (to, from, size) = (&args[0][0], &args[1][0], &args[2][0]);
+                for pointer in
+                    [to, from].into_iter().filter(|lane| site.is_tail() && lane.provenance.is_some())
+                {
+                    self.ub_if(
+                        d.and(self.is_own_slot(pointer), d.not(d.is_zero(&size.bits))),
+                        Ub::BrokenPromise("tail"),
+                    );
+                }
                 match intrinsic {
                     I::MemSet | I::MemSetInline => self.fill(site, to, from, size).map(nothing)?,
                     _ => self.copy(site, to, from, size, intrinsic == I::MemMove).map(nothing)?,
