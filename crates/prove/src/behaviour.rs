@@ -17,6 +17,11 @@ pub(crate) enum Moment {
     Diverge,
     /// An ordered call, after so many of its class.
     Call(Class, u32),
+    /// The target's cut with this index is reached, for the first time or again.
+    Cut {
+        index: usize,
+        back: bool,
+    },
 }
 
 /// What it looks at.

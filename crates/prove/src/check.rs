@@ -11,7 +11,7 @@ use crate::behaviour::{Aspect, Moment};
 use crate::encode::{Encoding, Plan, encode};
 use crate::fast_math::{self, Treatment};
 use crate::refine::{Finding, Refinement, Wishes};
-use crate::{Both, Bound, Options, Pair, Proof, Reason, Side, Vacuity, Verdict, slots, witness};
+use crate::{Both, Bound, Options, Pair, Proof, Reason, Side, Vacuity, Verdict, loops, slots, witness};
 
 /// The largest `vscale` checked where the function states no bound.
 const MAX_VSCALE: u32 = 4;
@@ -32,7 +32,7 @@ pub fn check(pair: Pair, options: &Options) -> Verdict {
     let mut value = least;
     loop {
         let vscale = VScale::new(value);
-        match checker(value).run(&vscale) {
+        match loops::check(checker(value), &vscale) {
             Verdict::Valid(_) if vscale.was_used() && value < most.unwrap_or(MAX_VSCALE) => value *= 2,
             Verdict::Valid(_) if vscale.was_used() && most.is_none() => {
                 return Verdict::Bounded(Bound::VScale(value));
@@ -59,26 +59,32 @@ fn vscale_range(pair: Pair) -> (u32, Option<u32>) {
     range.unwrap_or((1, None))
 }
 
-struct Checker<'m> {
-    pair: Pair<'m>,
-    options: &'m Options,
-    vscale: u32,
-    started: Instant,
-    deadline: Instant,
+#[derive(Clone, Copy)]
+pub(crate) struct Checker<'m> {
+    pub pair: Pair<'m>,
+    pub options: &'m Options,
+    pub vscale: u32,
+    pub started: Instant,
+    pub deadline: Instant,
 }
 
 impl Checker<'_> {
-    fn run(&self, vscale: &VScale) -> Verdict {
-        let Options { unroll, .. } = *self.options;
-        let mut plan = Plan {
+    pub(crate) fn first_plan<'n>(&self, unroll: u32) -> Plan<'n> {
+        Plan {
             bytewise: false,
             inline: false,
             merge: true,
             arithmetic: Treatment::Untried,
             unroll,
             slots: Both::default(),
+            loops: None,
             deadline: self.deadline,
-        };
+        }
+    }
+
+    /// The verdict with each loop unrolled so many times.
+    pub(crate) fn run(&self, vscale: &VScale, unroll: u32) -> Verdict {
+        let mut plan = self.first_plan(unroll);
         loop {
             let d = &Terms::default();
             let mut encoding = match self.encode(d, vscale, &mut plan) {
@@ -131,7 +137,7 @@ impl Checker<'_> {
         now + self.deadline.saturating_duration_since(now) / 2
     }
 
-    fn encode<'t>(
+    pub(crate) fn encode<'t>(
         &'t self,
         d: &'t Terms,
         vscale: &'t VScale,
@@ -144,7 +150,7 @@ impl Checker<'_> {
     }
 
     /// The verdict, given that there is no difference within the bound.
-    fn conclude(
+    pub(crate) fn conclude(
         &self,
         refinement: &mut Refinement,
         plan: &Plan,

@@ -154,6 +154,12 @@ impl<'t> Choices<'t> {
         self.set(leaf).varies(self.d)
     }
 
+    /// A condition without which none of `terms` has several members.
+    pub(crate) fn may_vary(&mut self, terms: impl IntoIterator<Item = Term>) -> Term {
+        let leaves: Vec<_> = terms.into_iter().flat_map(|term| self.counts(term).to_vec()).collect();
+        self.d.any(leaves.iter().map(|&(leaf, _)| self.varies(leaf)))
+    }
+
     /// The number of samples of each leaf that `term` has room for.
     pub(crate) fn counts(&mut self, term: Term) -> Counts {
         let id = self.count_id(term);

@@ -14,6 +14,7 @@ mod facts;
 mod fast_math;
 mod globals;
 mod inputs;
+mod loops;
 mod refine;
 mod slots;
 mod task;

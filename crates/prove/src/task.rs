@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 use std::time::Duration;
 
-use bezoar_ir::{Function, GlobalId, Module, Name};
+use bezoar_ir::{Body, Function, GlobalId, Module, Name};
 use bezoar_sem::Rules;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +53,10 @@ pub struct Subject<'m> {
 impl<'m> Subject<'m> {
     pub fn function(self) -> &'m Function {
         self.module.function(self.id).expect("a subject is a function")
+    }
+
+    pub fn body(self) -> &'m Body {
+        self.function().body().expect("a subject has a body")
     }
 }
 

@@ -22,6 +22,7 @@ mod machine;
 mod memory;
 mod preset;
 mod program;
+mod progress;
 mod promise;
 mod rules;
 mod value;
@@ -37,6 +38,7 @@ pub use machine::{Choice, Machine, Tracker};
 pub use memory::{Allocation, Contents, Mark, Object, Place, Storage, Symbol, Write};
 pub use preset::Preset;
 pub use program::{Program, VScale};
+pub use progress::{endless_run, loop_must_progress};
 pub use promise::unchecked_promises;
 pub use rules::{
     BranchRule, FastMathRule, OverflowRule, PoisonRule, Rule, Rules, SelectRule, Setting, UndefRule,

@@ -12,8 +12,10 @@ use super::Encoder;
 use super::schedule::{Element, Schedule};
 use super::state::{State, choose_value};
 
-/// The trips of one loop that do not count against the bound, if no branch in them was open.
-const FREE_TRIPS: u32 = 300;
+/// For each trip of the bound, so many more may be made while a count that is known keeps the loop going.
+const FREE_TRIPS: u32 = 40;
+/// Free trips in which some branch was open end after this many instructions for each trip of the bound.
+const FREE_STEPS: u32 = 400;
 const MAX_TERMS: usize = 4_000_000;
 
 type Result<T> = std::result::Result<T, Unsupported>;
@@ -31,11 +33,13 @@ pub(crate) struct Exits {
     pub unwound: Option<Edge>,
 }
 
-struct Activation<'a> {
+pub(super) struct Activation<'a> {
     body: &'a Body,
-    frame: Frame<Terms>,
+    pub frame: Frame<Terms>,
     outlives: &'a SecondaryMap<ValueId, bool>,
-    pending: Vec<Vec<Edge>>,
+    pub pending: Vec<Vec<Edge>>,
+    /// For each block, whether its branch last went one way on a value that is no constant of the text.
+    decided: Vec<bool>,
     returns: Vec<Edge>,
     unwinds: Vec<Edge>,
 }
@@ -72,6 +76,7 @@ impl<'t> Encoder<'_, 't> {
             frame,
             outlives: &schedule.outlives,
             pending,
+            decided: vec![false; body.blocks.len()],
             returns: Vec::new(),
             unwinds: Vec::new(),
         };
@@ -94,11 +99,19 @@ impl<'t> Encoder<'_, 't> {
         Some(Edge { state, values: (0..edges[0].values.len()).map(value).collect() })
     }
 
-    fn run(&mut self, activation: &mut Activation, elements: &[Element]) -> Result<()> {
+    /// The edges that have come to `block`, as one.
+    pub(super) fn arrive_at(&mut self, activation: &mut Activation, block: BlockId) -> Option<Edge> {
+        self.join_edges(std::mem::take(&mut activation.pending[block.index()]))
+    }
+
+    pub(super) fn run(&mut self, activation: &mut Activation, elements: &[Element]) -> Result<()> {
         for element in elements {
             match element {
                 Element::Block(block) => self.run_block(activation, *block)?,
-                Element::Cycle { head, body } => self.run_cycle(activation, *head, body)?,
+                Element::Cycle { head, body } => match self.loop_to_cut(*head) {
+                    Some(id) => self.run_cut(activation, id, body)?,
+                    None => self.run_cycle(activation, *head, body)?,
+                },
             }
         }
         Ok(())
@@ -106,14 +119,24 @@ impl<'t> Encoder<'_, 't> {
 
     fn run_cycle(&mut self, activation: &mut Activation, head: BlockId, body: &[Element]) -> Result<()> {
         let (mut open_trips, mut free_trips) = (0, 0);
-        let mut previous = None;
+        let (mut previous, unroll) = (None, self.plan.unroll);
         loop {
+            body.iter().for_each(|element| activation.decided[element.first_block().index()] = false);
             self.run(activation, body)?;
-            let Some(edge) = self.join_edges(std::mem::take(&mut activation.pending[head.index()])) else {
+            let Some(edge) = self.arrive_at(activation, head) else {
                 return Ok(());
             };
             let path = self.paths.condition(edge.state.path);
-            if previous.replace(path) == Some(path) && free_trips < FREE_TRIPS {
+            let inside = |block| body.iter().any(|element| element.first_block() == block);
+            let tests = |&block: &BlockId| {
+                activation.decided[block.index()]
+                    && !activation.body.terminator(block).op.successors().into_iter().all(inside)
+            };
+            let counted = self.steps < FREE_STEPS.saturating_mul(unroll)
+                && body.iter().map(Element::first_block).any(|block| tests(&block));
+            if (previous.replace(path) == Some(path) || counted)
+                && free_trips < FREE_TRIPS.saturating_mul(unroll)
+            {
                 free_trips += 1;
             } else if open_trips == self.plan.unroll {
                 self.behaviour.cutoffs.push(path);
@@ -126,22 +149,23 @@ impl<'t> Encoder<'_, 't> {
     }
 
     fn run_block(&mut self, activation: &mut Activation, block: BlockId) -> Result<()> {
-        let Some(edge) = self.join_edges(std::mem::take(&mut activation.pending[block.index()])) else {
+        let Some(edge) = self.arrive_at(activation, block) else {
             return Ok(());
         };
         self.state = edge.state;
         self.exec(&mut activation.frame).arrive(block);
         let mut incoming = edge.values.into_iter();
-        for (_, instruction) in activation.body.block_instructions(block) {
+        for (id, instruction) in activation.body.block_instructions(block) {
             if self.paths.is_dead(self.state.path) || !self.may_go_on() {
                 break;
             }
-            self.span = instruction.span;
+            (self.span, self.cuts.at) = (instruction.span, Some(id).filter(|_| self.stack.len() == 1));
             if let Some(value) = incoming.next() {
                 let value = self.exec(&mut activation.frame).phi(instruction, value)?;
                 self.define(activation, instruction.result, value);
                 continue;
             }
+            self.note_comparison(activation, &instruction.op)?;
             let step = self.exec(&mut activation.frame).step(instruction)?;
             if matches!(step.next, Next::Return) {
                 let value = self.exec(&mut activation.frame).leave(step.value)?;
@@ -154,6 +178,8 @@ impl<'t> Encoder<'_, 't> {
             }
             match step.next {
                 Next::Jump(edges) | Next::UnwindOrJump(_, edges) => {
+                    activation.decided[block.index()] = edges.len() == 1
+                        && matches!(&instruction.op, Op::CondBr { condition, .. } if condition.as_local().is_some());
                     edges.into_iter().try_for_each(|(to, taken)| self.jump(activation, block, to, taken))?
                 }
                 Next::Continue | Next::UnwindIf(_) | Next::Return => {}
@@ -174,7 +200,7 @@ impl<'t> Encoder<'_, 't> {
         self.gave_up.is_none()
     }
 
-    fn define(&mut self, activation: &Activation, result: Option<ValueId>, value: Value<Terms>) {
+    pub(super) fn define(&mut self, activation: &Activation, result: Option<ValueId>, value: Value<Terms>) {
         match result {
             Some(id) if activation.outlives[id] => {
                 drop(Rc::make_mut(&mut self.state.carried).insert(id, value))

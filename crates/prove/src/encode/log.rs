@@ -80,6 +80,15 @@ impl Log {
         self.entries.get((version.0 as usize).checked_sub(1)?)
     }
 
+    pub(super) fn newest(&self) -> Version {
+        Version(self.entries.len() as u32)
+    }
+
+    /// All that was logged after `version`, on any path.
+    pub(super) fn since(&self, version: Version) -> impl Iterator<Item = &Entry> {
+        self.entries[version.0 as usize..].iter()
+    }
+
     pub(super) fn push(&mut self, entry: Entry) -> Version {
         self.entries.push(entry);
         Version(self.entries.len() as u32)

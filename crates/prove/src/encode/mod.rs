@@ -3,6 +3,7 @@
 mod calls;
 mod conflicts;
 mod control;
+mod cut;
 mod dependence;
 mod log;
 mod merge;
@@ -29,6 +30,8 @@ use smallvec::SmallVec;
 
 pub(crate) use calls::CallSite;
 pub(crate) use conflicts::Touch;
+use cut::Cuts;
+pub(crate) use cut::{Arrival, Carried, Cut};
 use dependence::Unknowns;
 use log::Log;
 use merge::{Merger, Sinks};
@@ -43,11 +46,12 @@ use crate::behaviour::{Aspect, Behaviour, Hazard, Moment};
 use crate::choices::Set;
 use crate::fast_math::{self, Treatment};
 use crate::inputs::{Inputs, Unknown};
+use crate::loops::Scheme;
 use crate::{Both, Options, Pair, Side, Verdict};
 
 /// How exactly to encode. Whatever is left inexact keeps proofs sound.
 #[derive(Clone)]
-pub(crate) struct Plan {
+pub(crate) struct Plan<'n> {
     /// Whether the bytes of unknown memory are related across reads of different sizes and offsets.
     pub bytewise: bool,
     /// Whether a callee means its body even where both sides could call it alike.
@@ -56,6 +60,8 @@ pub(crate) struct Plan {
     pub merge: bool,
     pub arithmetic: Treatment,
     pub unroll: u32,
+    /// The loops that are cut rather than unrolled.
+    pub loops: Option<Scheme<'n>>,
     /// Where each allocation goes, in order. The rest get their own numbers.
     pub slots: Both<Vec<Slot>>,
     pub deadline: Instant,
@@ -70,6 +76,7 @@ pub(crate) struct Encoded {
     pub shown: Vec<usize>,
     pub calls: Vec<CallSite>,
     pub touches: Vec<Touch>,
+    pub cuts: Vec<Cut>,
     /// The address and value of each store.
     pub stored: Vec<(Term, Lane<Terms>)>,
     /// The path and address of each load and store that is not volatile.
@@ -113,11 +120,12 @@ pub(crate) struct Encoder<'e, 't> {
     side: Side,
     program: Program<'t>,
     inputs: &'e RefCell<Inputs<'t>>,
-    plan: &'e Plan,
+    plan: &'e Plan<'e>,
     options: &'e Options,
     paths: Paths<'t>,
     state: State,
     log: Log,
+    cuts: Cuts,
     settled: Vec<Settled>,
     unknowns: Unknowns,
     locals: Locals,
@@ -166,9 +174,11 @@ pub(crate) fn encode<'t>(
     source.add_conflicts();
     target.merger = source.merger();
     target.selectors = std::mem::take(&mut source.selectors);
+    target.cuts.partners = std::mem::take(&mut source.cuts.all);
     target.inherited = std::mem::take(&mut source.hazards);
     let target_exits = target.attempt(|it| it.activate(pair.target.id, &args, None))?;
     target.add_conflicts();
+    cut::link(&mut source, &mut target);
     target.keep_atomicity(&source);
     let shield = (source.changes_memory() || target.changes_memory()).then(|| source.shield());
     source.attempt(|it| it.observe_all(source_exits, shield))?;
@@ -184,7 +194,7 @@ impl<'e, 't> Encoder<'e, 't> {
         inputs: &'e RefCell<Inputs<'t>>,
         side: Side,
         function: GlobalId,
-        plan: &'e Plan,
+        plan: &'e Plan<'e>,
         options: &'e Options,
     ) -> Self {
         let (d, program) = (inputs.borrow().d, inputs.borrow().programs[side]);
@@ -198,6 +208,7 @@ impl<'e, 't> Encoder<'e, 't> {
             paths: Paths::new(d),
             state: State::start(),
             log: Log::default(),
+            cuts: Cuts::default(),
             settled: Vec::new(),
             unknowns: Unknowns::default(),
             locals: Locals::default(),
@@ -257,6 +268,7 @@ impl<'e, 't> Encoder<'e, 't> {
             shown: locals.shown,
             calls,
             touches,
+            cuts: self.cuts.all,
             stored: sinks.stored,
             accessed: accesses.into_iter().map(|(path, address, _)| (path, address)).collect(),
             passed_over,
@@ -416,7 +428,7 @@ impl Machine<Terms> for Encoder<'_, '_> {
     }
 
     fn read(&mut self, place: &Place<Terms>, size: u64, pointer: bool) -> Result<Lane<Terms>, Unsupported> {
-        self.load(place, size, pointer)
+        self.load_in_loops(place, size, pointer)
     }
 
     fn write(&mut self, when: Term, place: &Place<Terms>, write: Write<Terms>) -> Result<(), Unsupported> {

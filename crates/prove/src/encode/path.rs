@@ -62,6 +62,15 @@ impl<'t> Paths<'t> {
         std::iter::successors(Some(path), up).map(|path| self.condition(path))
     }
 
+    /// The conditions by which `path` extends `prefix`.
+    pub(crate) fn literals(&self, prefix: Path, path: Path) -> Vec<Term> {
+        let steps = std::iter::successors(Some(path), |&path| Some(self.node(path).parent));
+        let steps = steps.take_while(|&path| path != prefix && path != Path::START);
+        let mut literals: Vec<_> = steps.map(|path| self.node(path).literal).collect();
+        literals.reverse();
+        literals
+    }
+
     /// The union of exclusive paths. The decision looks only at what came after they parted, so a phi
     /// gives the same term as the selects that it could become.
     pub(crate) fn join(&mut self, paths: &[Path]) -> (Path, Decision) {
@@ -73,14 +82,7 @@ impl<'t> Paths<'t> {
                 *deeper = self.node(*deeper).parent;
             }
         }
-        let suffix = |&path: &Path| {
-            let steps = std::iter::successors(Some(path), |&path| Some(self.node(path).parent));
-            let mut literals: Vec<_> =
-                steps.take_while(|&path| path != common).map(|path| self.node(path).literal).collect();
-            literals.reverse();
-            literals
-        };
-        let suffixes: Vec<_> = paths.iter().map(suffix).collect();
+        let suffixes: Vec<_> = paths.iter().map(|&path| self.literals(common, path)).collect();
         let (decision, taken) = decide(self.d, suffixes.iter().map(Vec::as_slice).enumerate().collect());
         (self.extend(common, taken), decision)
     }

@@ -146,6 +146,15 @@ impl Encoder<'_, '_> {
         Ok(parts.into_iter().flatten().reduce(join).expect("there is a part"))
     }
 
+    /// Whether an entry of the log plainly writes none of the bytes of `query`.
+    pub(super) fn leaves_alone(&self, entry: &Entry, query: &Query) -> bool {
+        match entry {
+            Entry::Store(store) => matches!(self.overlap(store, query), Overlap::None),
+            Entry::Call { site, .. } => matches!(self.overlap_with_call(*site, query), Overlap::None),
+            Entry::Choice { .. } => true,
+        }
+    }
+
     fn overlap(&self, store: &Store, query: &Query) -> Overlap {
         let (d, spot) = (self.d, &query.spot);
         let differ = d

@@ -13,6 +13,13 @@ pub(crate) enum Element {
     },
 }
 
+impl Element {
+    pub(crate) fn first_block(&self) -> BlockId {
+        let (Self::Block(block) | Self::Cycle { head: block, .. }) = *self;
+        block
+    }
+}
+
 pub(crate) struct Schedule {
     pub elements: Vec<Element>,
     /// The values that may be used after a later trip has made them anew on another path.

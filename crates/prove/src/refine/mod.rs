@@ -264,6 +264,11 @@ impl<'t> Refinement<'t> {
         learnt
     }
 
+    /// The one guess of the source's settled choices, unless there have been several.
+    pub(crate) fn only_guesses(&self) -> Option<&[(Term, Term)]> {
+        if let [family] = &self.families[..] { Some(&family.guesses) } else { None }
+    }
+
     /// `model`, with the source's settled choices as last guessed.
     pub(crate) fn source_model(&self, model: &Model) -> Model {
         let mut own = model.clone();

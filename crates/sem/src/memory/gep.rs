@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::exec::Result;
 use crate::integer::{breaks, loses_bits};
-use crate::{Exec, Lane, Object, PoisonCause, Value};
+use crate::{Exec, Lane, Object, PoisonCause, Program, Value};
 
 /// What one index adds to the address.
 enum Stride {
@@ -26,7 +26,7 @@ impl<D: Domain> Exec<'_, D> {
         indices: &[Operand],
         uses: &[Value<D>],
     ) -> Result<Value<D>> {
-        let strides = self.strides(source, indices);
+        let strides = self.program.strides(source, indices);
         let width = self.index_width(base);
         let count = uses.iter().map(Value::len).max().unwrap_or(0);
         let lane = |index: usize| {
@@ -40,27 +40,6 @@ impl<D: Domain> Exec<'_, D> {
     pub(crate) fn index_width(&self, pointer: &Type) -> u32 {
         let Type::Ptr(space) = *pointer.scalar() else { unreachable!("the verifier wants a pointer") };
         self.program.module.layout.index_width(space)
-    }
-
-    fn strides(&self, source: &Type, indices: &[Operand]) -> SmallVec<[Stride; 4]> {
-        let mut ty = source;
-        let stride = |(position, index): (usize, &Operand)| match ty {
-            _ if position == 0 => Stride::Element(self.program.alloc_size(ty)),
-            Type::Array { element, .. } | Type::Vector { element, .. } => {
-                let size = self.program.member(ty, 1).1;
-                ty = element;
-                Stride::Element(size)
-            }
-            _ => {
-                let first_lane = index.as_constant().and_then(|constant| constant.member(&index.ty, 0));
-                let field = index.as_int().or(first_lane.as_ref().and_then(|lane| lane.as_int()));
-                let (member, offset) =
-                    self.program.member(ty, field.and_then(|bits| bits.to_u64()).unwrap_or(0));
-                ty = member;
-                Stride::Field(offset)
-            }
-        };
-        indices.iter().enumerate().map(stride).collect()
     }
 
     fn offset_pointer<'l>(
@@ -143,5 +122,38 @@ pub(crate) fn replace_low<D: Domain>(d: &D, bits: &D::Bits, low: &D::Bits) -> D:
     match (d.width(low), d.width(bits)) {
         (width, full) if width < full => d.concat(&d.extract(bits, width, full - width), low),
         _ => low.clone(),
+    }
+}
+
+impl Program<'_> {
+    fn strides(&self, source: &Type, indices: &[Operand]) -> SmallVec<[Stride; 4]> {
+        let mut ty = source;
+        let stride = |(position, index): (usize, &Operand)| match ty {
+            _ if position == 0 => Stride::Element(self.alloc_size(ty)),
+            Type::Array { element, .. } | Type::Vector { element, .. } => {
+                let size = self.member(ty, 1).1;
+                ty = element;
+                Stride::Element(size)
+            }
+            _ => {
+                let first_lane = index.as_constant().and_then(|constant| constant.member(&index.ty, 0));
+                let field = index.as_int().or(first_lane.as_ref().and_then(|lane| lane.as_int()));
+                let (member, offset) = self.member(ty, field.and_then(|bits| bits.to_u64()).unwrap_or(0));
+                ty = member;
+                Stride::Field(offset)
+            }
+        };
+        indices.iter().enumerate().map(stride).collect()
+    }
+
+    /// The bytes that a `getelementptr` adds, if its indices are small constants that are not negative.
+    pub fn constant_offset(&self, source: &Type, indices: &[Operand]) -> Option<u64> {
+        self.strides(source, indices).iter().zip(indices).try_fold(0u64, |sum, (stride, index)| {
+            let index = u16::try_from(index.as_int()?.to_i64()?).ok()?;
+            sum.checked_add(match *stride {
+                Stride::Element(size) => size.checked_mul(index.into())?,
+                Stride::Field(offset) => offset,
+            })
+        })
     }
 }
