@@ -1,4 +1,4 @@
-//! Checks each file under `tests/cases` and `laws` against its `; expect:` and `; under PRESET:` lines.
+//! Checks each file under `tests/cases` and `laws` against its `; expect:` and `; under RULES:` lines.
 //!
 //! A wrong verdict always fails. So does no verdict, unless `tests/cases/undecided.txt` lists the case.
 
@@ -42,9 +42,17 @@ fn run(path: &Path, may_be_undecided: bool) -> Result<(), Failed> {
     check(&text, Rules::default(), expected.parse()?, may_be_undecided)?;
     for line in text.lines().filter_map(|line| line.strip_prefix("; under ")) {
         let (preset, expected) = line.split_once(": ").ok_or("expected `; under PRESET: VERDICT`")?;
-        check(&text, Preset::named(preset)?.rules(), expected.parse()?, may_be_undecided)?;
+        check(&text, rules(preset)?, expected.parse()?, may_be_undecided)?;
     }
     Ok(())
+}
+
+/// A preset, or some `NAME=VALUE`.
+fn rules(text: &str) -> Result<Rules, Failed> {
+    if !text.contains('=') {
+        return Ok(Preset::named(text)?.rules());
+    }
+    text.split(' ').try_fold(Rules::default(), |rules, setting| Ok(rules.with(setting.parse()?)))
 }
 
 fn check(text: &str, rules: Rules, expected: Answer, may_be_undecided: bool) -> Result<(), Failed> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use bezoar_ir::Span;
 use include_dir::{Dir, include_dir};
+use rustc_hash::FxHashMap;
 
 use crate::{Answer, Checker, Diagnostic, File, Options, Report, Unit, workers};
 
@@ -76,32 +77,45 @@ impl Law {
         options: &[Options],
         jobs: Option<NonZeroUsize>,
     ) -> Result<Vec<Report>, Diagnostic> {
-        check_each(std::slice::from_ref(self), options, jobs, |report| report)
+        check_each(options.iter().map(|options| (self, options.clone())).collect(), jobs, |report| report)
     }
 }
 
-/// For each law, its verdict under each of `options`.
+/// For each law, its verdict under each of `options`, which differ only in their rules. Those that give a
+/// law the same meaning share one check.
 pub fn verdicts(
     laws: &[Law],
     options: &[Options],
     jobs: Option<NonZeroUsize>,
 ) -> Result<Vec<Vec<Answer>>, Diagnostic> {
-    let cells = check_each(laws, options, jobs, |report| report.verdict)?;
-    Ok(cells.chunks(options.len().max(1)).map(Vec::from).collect())
+    let (mut tasks, mut known) = (Vec::new(), FxHashMap::default());
+    let row = |index: usize| {
+        let law @ Law { unit, .. } = &laws[index];
+        let cell = |options: &Options| {
+            let rules = options.rules.as_met_in(&[&unit.files.source.module, &unit.files.target.module]);
+            *known.entry((index, rules)).or_insert_with(|| {
+                tasks.push((law, Options { rules, ..options.clone() }));
+                tasks.len() - 1
+            })
+        };
+        Vec::from_iter(options.iter().map(cell))
+    };
+    let rows = Vec::from_iter((0..laws.len()).map(row));
+    let verdicts = check_each(tasks, jobs, |report| report.verdict)?;
+    Ok(rows.iter().map(|row| row.iter().map(|&task| verdicts[task]).collect()).collect())
 }
 
 fn check_each<T: Send>(
-    laws: &[Law],
-    options: &[Options],
+    tasks: Vec<(&Law, Options)>,
     jobs: Option<NonZeroUsize>,
     keep: impl Fn(Report) -> T + Sync,
 ) -> Result<Vec<T>, Diagnostic> {
     let mut results = Vec::new();
     workers::run(
         jobs,
-        laws.iter().collect(),
-        |law| options.iter().map(|options| (law, options)).collect(),
-        |(law, options)| Checker::new(law.unit.clone(), options.clone()).report(law.pair).map(&keep),
+        tasks,
+        |task| vec![task],
+        |(law, options)| Checker::new(law.unit.clone(), options).report(law.pair).map(&keep),
         |result| {
             let failed = result.is_err();
             results.push(result);

@@ -3,6 +3,7 @@
 mod contract;
 mod messages;
 mod modules;
+mod semantics;
 mod tools;
 
 use std::io::{Seek, Write};
@@ -58,8 +59,13 @@ impl Folder {
 
     /// `bezoar check`, with the arguments split at spaces.
     fn command(&self, args: &str) -> Command {
+        self.bezoar(&format!("check {args}"))
+    }
+
+    /// `bezoar`, with the arguments split at spaces.
+    fn bezoar(&self, args: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_bezoar"));
-        command.arg("check").args(args.split_whitespace()).current_dir(&self.0);
+        command.args(args.split_whitespace()).current_dir(&self.0);
         command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command
     }

@@ -41,8 +41,8 @@ impl<D: Domain> Exec<'_, D> {
 
     pub(crate) fn freeze(&mut self, instruction: &Instruction, operand: &Operand) -> Result<Value<D>> {
         let value = self.operand(operand)?;
+        let value = self.without_unknowns(value)?;
         let settled = self.machine.settle(&value);
-        let settled = self.without_unknowns(settled)?;
         let node = instruction.metadata.get(&MetadataKind::Constraint);
         let ranges: Vec<_> = node.into_iter().flat_map(|node| self.program.module[node].ranges()).collect();
         let freeze = |(lane, member)| match &ranges[..] {

@@ -43,7 +43,7 @@ impl<D: Domain> Exec<'_, D> {
         if self.has_unknowns() { self.d.or(lane.poison, self.machine.changes(lane)) } else { lane.poison }
     }
 
-    /// A settled value that no longer depends on unknowns, and is marked as poison where it did.
+    /// A value that no longer depends on unknowns, and is marked as poison where it did.
     pub(crate) fn without_unknowns(&mut self, mut value: Value<D>) -> Result<Value<D>> {
         if self.has_unknowns() {
             for lane in &mut value {

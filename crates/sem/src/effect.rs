@@ -82,6 +82,12 @@ impl<D: Domain> Exec<'_, D> {
         }
     }
 
+    /// Under `condition`, the instruction at hand never finishes.
+    pub(crate) fn diverge_if(&mut self, condition: D::Bool) {
+        self.forbid_astray(condition);
+        self.machine.diverge_if(condition);
+    }
+
     /// Notes a side effect that shows `lanes` to others: a call, or else a change to memory.
     pub(crate) fn side_effect<'l>(
         &mut self,

@@ -5,6 +5,7 @@
 //! the source of choices.
 
 mod attribute;
+mod bearing;
 mod bitwise;
 mod call;
 mod cast;

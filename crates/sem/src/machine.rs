@@ -123,7 +123,7 @@ pub trait Tracker<D: Domain> {
     fn unknown(&mut self, width: u32, given: &D::Bits) -> D::Bits;
     /// Whether `lane` changes with the unknowns, among the runs that come here.
     fn changes(&mut self, lane: &Lane<D>) -> D::Bool;
-    /// A settled lane under one value of the unknowns, and whether it changes with them.
+    /// A lane under one value of the unknowns, and whether it changes with them.
     fn fix(&mut self, lane: &Lane<D>) -> Result<(Lane<D>, D::Bool), Unsupported>;
     /// Adds to the sequence of side effects. It is UB if that changes with the unknowns.
     fn show(&mut self, when: D::Bool, call: Option<&Signature>, lanes: &[Lane<D>]);

@@ -4,6 +4,8 @@
 //! itself: the same term over other settled choices. Source and target share the variants that they make
 //! for the same reason, so the first guess is that the source's poison is the target's.
 
+use std::collections::BTreeSet;
+
 use bezoar_num::{Bits, Domain};
 use bezoar_sem::{Choice, Lane, Rejoin, Signature, Tracker, Unsupported};
 use bezoar_smt::{Term, Terms};
@@ -17,9 +19,12 @@ use crate::inputs::COUNT_WIDTH;
 
 type Result<T> = std::result::Result<T, Unsupported>;
 
+/// Values that most often show a dependence. Trying them adds no behaviour, but spares a search.
+const EXTREMES: [fn(u32) -> Bits; 4] = [Bits::zero, Bits::ones, Bits::signed_min, Bits::signed_max];
+
 #[derive(Default)]
 pub(super) struct Unknowns {
-    variables: FxHashSet<Term>,
+    variables: BTreeSet<Term>,
     effects: Vec<Effect>,
     /// Whether a variant was needed of a set that is known only in outline.
     inexact: bool,
@@ -54,6 +59,15 @@ struct Variant {
 impl Variant {
     fn new(reason: Reason) -> Self {
         Self { reason: Some(reason), done: FxHashMap::default(), moves_sets: false }
+    }
+
+    /// A variant with the [`EXTREMES`] in turn for `unknowns`, from the one with index `first`.
+    fn with_extremes(d: &Terms, reason: Option<Reason>, unknowns: &[Term], first: usize) -> Self {
+        let value = |(&unknown, extreme): (&Term, &fn(u32) -> Bits)| {
+            (unknown, d.constant(&Bits::ones(1).concat(&extreme(d.width(&unknown) - 1))))
+        };
+        let done = unknowns.iter().zip(EXTREMES.iter().cycle().skip(first)).map(value).collect();
+        Self { reason, done, moves_sets: false }
     }
 }
 
@@ -96,25 +110,15 @@ impl Encoder<'_, '_> {
         lane.map(self.d, self.d, |&part| self.vary(variant, part))
     }
 
-    /// The variant for `reason` and, for the source, some with extreme values for the poison that only it
-    /// makes. These add no behaviour, but spare the search for the choices that show such poison.
+    /// The variant for `reason` and, for the source, some with extremes for the poison that only it makes.
     fn variants(&self, reason: Reason) -> Vec<Variant> {
-        let (d, settled) = (self.d, &self.inputs().choices.settled);
-        let theirs: FxHashSet<_> = settled.target.iter().map(|&(variable, _)| variable).collect();
-        let own = settled.source.iter().map(|&(variable, _)| variable);
-        let own =
-            Vec::from_iter(own.filter(|it| self.unknowns.variables.contains(it) && !theirs.contains(it)));
-        let extremes = [Bits::zero, Bits::ones, Bits::signed_min, Bits::signed_max];
-        let extreme = |(reason, first): (Option<Reason>, usize)| {
-            let value = |(&unknown, extreme): (&Term, &fn(u32) -> Bits)| {
-                (unknown, d.constant(&Bits::ones(1).concat(&extreme(d.width(&unknown) - 1))))
-            };
-            let done = own.iter().zip(extremes.iter().cycle().skip(first)).map(value).collect();
-            Variant { reason, done, moves_sets: false }
-        };
-        let starts = if own.is_empty() { 0..0 } else { 0..extremes.len() };
-        let all = starts.flat_map(|first| [(None, first), (Some(reason), first)]);
-        [Variant::new(reason)].into_iter().chain(all.map(extreme)).collect()
+        let theirs = FxHashSet::from_iter(self.inputs().choices.settled.target.iter().map(|&(it, _)| it));
+        let own = Vec::from_iter(self.unknowns.variables.iter().copied().filter(|it| !theirs.contains(it)));
+        let starts = if own.is_empty() { 0..0 } else { 0..EXTREMES.len() };
+        let extremes = starts.flat_map(|first| {
+            [None, Some(reason)].map(|reason| Variant::with_extremes(self.d, reason, &own, first))
+        });
+        [Variant::new(reason)].into_iter().chain(extremes).collect()
     }
 
     /// Makes poison of each result that changes with the unknowns, and UB of each side effect that does.
@@ -206,22 +210,25 @@ impl Tracker<Terms> for Encoder<'_, '_> {
     }
 
     fn changes(&mut self, lane: &Lane<Terms>) -> Term {
-        let [(a, a_here), (b, b_here)] = [false, true].map(|second| {
-            let variant = &mut Variant::new(Reason::Probe(second));
-            (self.vary_lane(variant, lane), self.vary(variant, self.path()))
-        });
-        self.d.all([a_here, b_here, a.differs_from(self.d, &b)])
+        let (d, all) = (self.d, Vec::from_iter(self.unknowns.variables.iter().copied()));
+        let mut differ = |variants: [Variant; 2]| {
+            let [(a, a_here), (b, b_here)] = variants.map(|mut variant| {
+                (self.vary_lane(&mut variant, lane), self.vary(&mut variant, self.path()))
+            });
+            d.all([a_here, b_here, a.differs_from(d, &b)])
+        };
+        let chosen = differ([false, true].map(|second| Variant::new(Reason::Probe(second))));
+        d.or(chosen, differ([0, 1].map(|first| Variant::with_extremes(d, None, &all, first))))
     }
 
     fn fix(&mut self, lane: &Lane<Terms>) -> Result<(Lane<Terms>, Term)> {
-        let [mut first, mut second] = [false, true].map(|second| Variant::new(Reason::Probe(second)));
-        let (a, b) = (self.vary_lane(&mut first, lane), self.vary_lane(&mut second, lane));
-        if a != *lane && (first.moves_sets || self.vary(&mut first, self.path()) != self.path()) {
+        let variant = &mut Variant::new(Reason::Probe(false));
+        let fixed = self.vary_lane(variant, lane);
+        if fixed != *lane && (variant.moves_sets || self.vary(variant, self.path()) != self.path()) {
             let what = "a `freeze` after a branch or load that poison may steer, under `poison=dependence`";
             return Err(Unsupported::UnderRule(what));
         }
-        let changes = a.differs_from(self.d, &b);
-        Ok((a, changes))
+        Ok((fixed, self.changes(lane)))
     }
 
     fn show(&mut self, when: Term, call: Option<&Signature>, lanes: &[Lane<Terms>]) {

@@ -186,12 +186,11 @@ impl<D: Domain> Exec<'_, D> {
             self.side_effect(Some(&call.signature), call.args.iter().flat_map(|arg| &arg.value));
         }
         let reply = self.machine.call(call)?;
-        self.forbid_astray(reply.diverges);
         self.ub_if(reply.undefined, Ub::InCallee);
         if must_return || self.frame.must_return() {
             self.ub_if(reply.diverges, Ub::BrokenPromise("willreturn"));
         } else {
-            self.machine.diverge_if(reply.diverges);
+            self.diverge_if(reply.diverges);
         }
         Ok(Returned { value: reply.value, unwinds: reply.unwinds })
     }
@@ -239,7 +238,7 @@ impl<D: Domain> Exec<'_, D> {
         if site.callee.is_some_and(|(_, function)| function.intrinsic == Some(Intrinsic::Guard)) {
             // Where its condition fails, the function goes on elsewhere.
             let holds = self.well_defined(&values[0][0], crate::Use::Condition);
-            self.machine.diverge_if(d.is_zero(&holds.bits));
+            self.diverge_if(d.is_zero(&holds.bits));
         }
         if let Some(index) = site.returned_argument() {
             returned.value = values[index].clone();

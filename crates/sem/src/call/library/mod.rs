@@ -168,7 +168,7 @@ impl<D: Domain> Exec<'_, D> {
             self.ub_if(aborts, Ub::BrokenPromise("willreturn"));
         } else if self.may_hold(aborts) {
             self.forbid_astray(aborts);
-            self.machine.diverge_if(aborts);
+            self.diverge_if(aborts);
         }
     }
 }
