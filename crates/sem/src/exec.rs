@@ -5,7 +5,8 @@ use bezoar_num::Domain;
 use smallvec::{SmallVec, smallvec};
 
 use crate::{
-    Choice, Doubt, Frame, Lane, Machine, PoisonCause, Program, Provenance, Rules, Ub, Unsupported, Use, Value,
+    Choice, Doubt, Frame, Lane, Machine, PoisonCause, PoisonRule, Program, Provenance, Rules, SelectRule, Ub,
+    Unsupported, Use, Value,
 };
 
 pub(crate) type Result<T> = std::result::Result<T, Unsupported>;
@@ -161,7 +162,10 @@ impl<'a, D: Domain> Exec<'a, D> {
 
     /// Whether a `select` depends on nothing of the arm that it does not choose.
     fn looks_at_one_arm(&self, flags: Flags, condition: &Operand) -> bool {
-        *self.program.rules == Rules::default() && !flags.contains(Flags::VILE) && !condition.ty.is_vector()
+        let Rules { select, poison, .. } = *self.program.rules;
+        (select, poison) == (SelectRule::Chosen, PoisonRule::Value)
+            && !flags.contains(Flags::VILE)
+            && !condition.ty.is_vector()
     }
 
     /// The uses of such a `select`. Its arms need not be independent, so they stay as a phi has them.

@@ -29,6 +29,8 @@ pub(crate) enum Step {
         branch: bool,
     },
     Freeze(Operand),
+    /// A store to a stack slot, and a load from it.
+    Spill(Operand),
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +82,8 @@ fn operand(rng: &mut Rng, width: u32, values: usize) -> Operand {
 
 fn step(rng: &mut Rng, width: u32, values: usize) -> Step {
     let [a, b, then, otherwise] = [(); 4].map(|()| operand(rng, width, values));
-    match rng.u8(..10) {
+    match rng.u8(..11) {
+        10 => Step::Spill(a),
         0..=1 => Step::Freeze(a),
         2..=4 => Step::Choose {
             predicate: rng.choice(PREDICATES).unwrap(),
@@ -108,7 +111,9 @@ fn mutate(rng: &mut Rng, function: &mut Function) {
             *whole = Step::Binary { op: "or", a: other, b: Operand::Constant(0) }
         }
         (Step::Choose { arms: [a, _], .. }, 3)
-        | (Step::Binary { a, .. } | Step::Choose { a, .. } | Step::Freeze(a), _) => *a = other,
+        | (Step::Binary { a, .. } | Step::Choose { a, .. } | Step::Freeze(a) | Step::Spill(a), _) => {
+            *a = other
+        }
     }
 }
 
@@ -138,6 +143,11 @@ impl Function {
         for (n, step) in (self.params.len()..).zip(&self.steps) {
             match *step {
                 Step::Binary { op, a, b } => writeln!(text, "  %v{n} = {op} {ty} {}, {}", show(a), show(b)),
+                Step::Spill(a) => writeln!(
+                    text,
+                    "  %s{n} = alloca {ty}\n  store {ty} {}, ptr %s{n}\n  %v{n} = load {ty}, ptr %s{n}",
+                    show(a)
+                ),
                 Step::Freeze(a) => writeln!(text, "  %v{n} = freeze {ty} {}", show(a)),
                 Step::Choose { predicate, a, b, arms, branch } => {
                     let [then, otherwise] = arms.map(show);

@@ -1,129 +1,234 @@
-//! LLVM 22's rules on explicit sets of values. It shares no code with the rules that it checks.
+//! The rules on explicit sets of values. It shares no code with the rules that it checks.
+
+use bezoar_sem::{BranchRule, OverflowRule, PoisonRule, Rules, SelectRule, UndefRule};
+use smallvec::{SmallVec, smallvec};
 
 use crate::generate::{Function, Operand, Step};
+use crate::scalar::{Fault, Scalar, apply};
 
-/// A bit for each value, and one for poison.
-type Set = u32;
-const POISON: u8 = 16;
+/// The most scalars in a set, and values of the unknowns.
+const MAX_SIZE: usize = 1 << 10;
 
-fn members(set: Set) -> impl Iterator<Item = u8> + Clone {
-    (0..=POISON).filter(move |member| set >> member & 1 == 1)
+/// A scalar for each value of the unknowns of `poison=dependence`. A short table repeats.
+type Member = SmallVec<[Scalar; 8]>;
+/// What undef may make of a value, sorted.
+type Set = Vec<Member>;
+
+enum Stop {
+    Ub,
+    /// There is too much to enumerate, or the answer turns on what sets do not record.
+    Skip,
 }
 
-fn signed(width: u32, value: u8) -> i32 {
-    i32::from(value) << (32 - width) >> (32 - width)
+#[derive(Clone)]
+struct Run {
+    rules: Rules,
+    width: u32,
+    values: Vec<Set>,
+    /// The number of values of all the unknowns so far.
+    unknowns: usize,
 }
 
-/// One member of the result, or `None` for UB.
-fn binary(width: u32, op: &str, a: u8, b: u8) -> Option<u8> {
-    let (name, flag) = op.split_once(' ').unwrap_or((op, ""));
-    let (ua, ub, sa, sb, least) =
-        (i32::from(a), i32::from(b), signed(width, a), signed(width, b), -1 << (width - 1));
-    let divides = name.ends_with("div") || name.ends_with("rem");
-    if divides && (b == 0 || b == POISON || name.starts_with('s') && sb == -1 && (a == POISON || sa == least))
-    {
-        return None;
-    }
-    if a == POISON || b == POISON || name.contains("sh") && u32::from(b) >= width {
-        return Some(POISON);
-    }
-    let exactly = |a: i32, b: i32| match name {
-        "add" => a + b,
-        "sub" => a - b,
-        "mul" => a * b,
-        "udiv" | "sdiv" => a / b,
-        "urem" | "srem" => a % b,
-        "shl" => a << ub,
-        "lshr" | "ashr" => a >> ub,
-        "and" => a & b,
-        "or" => a | b,
-        _ => a ^ b,
-    };
-    let result = if matches!(name, "sdiv" | "srem" | "ashr") { exactly(sa, sb) } else { exactly(ua, ub) };
-    let broken = match (flag, name) {
-        ("nuw", _) => !(0..1 << width).contains(&result),
-        ("nsw", _) => !(least..-least).contains(&exactly(sa, sb)),
-        ("exact", "udiv") => ua % ub != 0,
-        ("exact", _) => result << ub != ua,
-        ("disjoint", _) => a & b != 0,
-        _ => false,
-    };
-    Some(if broken { POISON } else { result.rem_euclid(1 << width) as u8 })
+fn at(member: &Member, unknowns: usize) -> Scalar {
+    member[unknowns % member.len()]
 }
 
-fn compare(width: u32, predicate: &str, a: u8, b: u8) -> u8 {
-    let holds = match predicate {
-        "eq" => a == b,
-        "ne" => a != b,
-        "ult" => a < b,
-        "ule" => a <= b,
-        "slt" => signed(width, a) < signed(width, b),
-        _ => signed(width, a) >= signed(width, b),
-    };
-    if a == POISON || b == POISON { POISON } else { holds.into() }
-}
-
-/// The result of each run that goes on from `values`, or `None` if one has UB.
-fn results(function: &Function, values: &[Set]) -> Option<Vec<Set>> {
-    let Some(step) = function.steps.get(values.len() - function.params.len()) else {
-        return Some(vec![values[values.len() - 1]]);
-    };
-    let (width, all) = (function.width, (1 << (1 << function.width)) - 1);
-    let set = |operand| match operand {
-        Operand::Value(index) => values[index],
-        Operand::Constant(value) => 1 << value,
-        Operand::Undef => all,
-        Operand::Poison => 1 << POISON,
-    };
-    let pairs = |a, b| members(set(a)).flat_map(move |a| members(set(b)).map(move |b| (a, b)));
-    let outcomes: Vec<Set> = match *step {
-        Step::Binary { op, a, b } => {
-            vec![pairs(a, b).try_fold(0, |set, (a, b)| Some(set | 1 << binary(width, op, a, b)?))?]
+/// The set of `members`, each as its shortest table.
+fn set(members: impl IntoIterator<Item = Member>) -> Set {
+    let shortest = |mut member: Member| {
+        while member.len() > 1 && member[..member.len() / 2] == member[member.len() / 2..] {
+            member.truncate(member.len() / 2);
         }
-        Step::Freeze(a) => {
-            members(if set(a) >> POISON == 1 { all } else { set(a) }).map(|member| 1 << member).collect()
+        member
+    };
+    let mut set: Set = members.into_iter().map(shortest).collect();
+    set.sort();
+    set.dedup();
+    set
+}
+
+fn single(scalar: Scalar) -> Set {
+    vec![smallvec![scalar]]
+}
+
+fn singles(set: Set) -> Vec<Set> {
+    set.into_iter().map(|member| vec![member]).collect()
+}
+
+impl Run {
+    /// The one scalar that an observer sees.
+    fn seen(&self, member: &Member) -> Scalar {
+        if member.len() > 1 { Scalar::poison(self.width) } else { member[0] }
+    }
+
+    fn undef(&self) -> Vec<Scalar> {
+        match self.rules.undef {
+            UndefRule::Poison => vec![Scalar::poison(self.width)],
+            _ => (0..1 << self.width).map(Scalar::clean).collect(),
         }
-        Step::Choose { predicate, a, b, arms, branch } => {
-            let conditions = pairs(a, b).fold(0, |set, (a, b)| set | 1 << compare(width, predicate, a, b));
-            if branch && !matches!(conditions, 0b01 | 0b10) {
-                return None;
-            }
-            let arm = |condition| {
-                if condition == POISON { 1 << POISON } else { set(arms[usize::from(condition == 0)]) }
+    }
+
+    /// A set that an operand or an instruction gives, with any new unknown in place of its poison.
+    fn made(&mut self, mut members: Set) -> Result<Set, Stop> {
+        if self.rules.poison == PoisonRule::Dependence && members.iter().flatten().any(|it| it.poison != 0) {
+            let earlier = self.unknowns;
+            self.unknowns <<= self.width;
+            let filled = |member: &Member, index: usize| match at(member, index) {
+                Scalar { poison: 0, value } => Scalar::clean(value),
+                _ => Scalar::clean((index / earlier) as u8),
             };
-            vec![members(conditions).map(arm).fold(0, |a, b| a | b)]
+            let table = |member: &Member| {
+                (0..self.unknowns.min(2 * MAX_SIZE)).map(|index| filled(member, index)).collect()
+            };
+            members = members.iter().map(table).collect();
         }
-    };
-    let runs = outcomes.into_iter().map(|outcome| results(function, &[values, &[outcome]].concat()));
-    Some(runs.collect::<Option<Vec<_>>>()?.concat())
-}
+        let members = set(members);
+        let size = members.iter().map(Member::len).sum::<usize>().max(self.unknowns);
+        if size > MAX_SIZE { Err(Stop::Skip) } else { Ok(members) }
+    }
 
-/// The arguments of a parameter: every value, with any bits undef, and poison.
-fn arguments(width: u32, noundef: bool) -> Vec<Set> {
-    let values = 0..1u8 << width;
-    let cube = |(base, mask): (u8, u8)| {
-        values.clone().filter(|value| value & !mask == base).fold(0, |set, value| set | 1 << value)
-    };
-    let cubes = values.clone().flat_map(|base| values.clone().map(move |mask| (base, mask)));
-    let cubes = cubes.filter(|&(base, mask)| base & mask == 0 && !(noundef && mask != 0));
-    cubes.map(cube).chain((!noundef).then_some(1 << POISON)).collect()
-}
+    fn operand(&mut self, operand: Operand) -> Result<Set, Stop> {
+        match operand {
+            Operand::Value(index) => Ok(self.values[index].clone()),
+            Operand::Constant(value) => Ok(single(Scalar::clean(value))),
+            Operand::Undef => self.made(self.undef().into_iter().flat_map(single).collect()),
+            Operand::Poison => self.made(single(Scalar::poison(self.width))),
+        }
+    }
 
-pub(crate) fn refines(source: &Function, target: &Function) -> bool {
-    let inputs = source.params.iter().fold(vec![vec![]], |inputs, &noundef| {
-        let extend = |earlier: &Vec<Set>| {
-            arguments(source.width, noundef)
-                .into_iter()
-                .map(|last| [&earlier[..], &[last]].concat())
-                .collect::<Vec<_>>()
+    fn binary(&mut self, op: &str, result_width: u32, a: Operand, b: Operand) -> Result<Set, Stop> {
+        let (a, b, mut members) = (self.operand(a)?, self.operand(b)?, Set::new());
+        for (a, b) in a.iter().flat_map(|a| b.iter().map(move |b| (a, b))) {
+            let result =
+                |index| apply(self.rules, [self.width, result_width], op, at(a, index), at(b, index));
+            let results: SmallVec<[_; 8]> = (0..a.len().max(b.len())).map(result).collect();
+            let stand_ins = match self.rules.overflow {
+                _ if results.contains(&Err(Fault::Ub)) => return Err(Stop::Ub),
+                OverflowRule::Ub if results.contains(&Err(Fault::Overflow)) => return Err(Stop::Ub),
+                OverflowRule::Undef if results.contains(&Err(Fault::Overflow)) => self.undef(),
+                _ => vec![Scalar::poison(result_width)],
+            };
+            members.extend(
+                stand_ins.into_iter().map(|it| results.iter().map(|result| result.unwrap_or(it)).collect()),
+            );
+        }
+        self.made(set(members))
+    }
+
+    /// What one member of each operand gives, under `rule`.
+    fn select(&self, rule: SelectRule, condition: &Member, then: &Member, otherwise: &Member) -> Member {
+        let operands = [condition, then, otherwise];
+        let scalar = |index| match operands.map(|member| at(member, index)) {
+            _ if rule == SelectRule::Any && operands.iter().any(|it| self.seen(it).poison != 0) => {
+                Scalar::poison(self.width)
+            }
+            [Scalar { poison: 0, value }, then, otherwise] => [otherwise, then][usize::from(value)],
+            [_, a, b] if rule == SelectRule::Chosen && self.rules.poison == PoisonRule::Bitwise => a.merge(b),
+            _ => Scalar::poison(self.width),
         };
-        inputs.iter().flat_map(extend).collect()
-    });
-    inputs.iter().all(|input| match (results(source, input), results(target, input)) {
-        (None, _) => true,
-        (_, None) => false,
-        (Some(own), Some(theirs)) => {
-            theirs.iter().all(|theirs| own.iter().any(|own| own >> POISON == 1 || theirs & !own == 0))
+        (0..operands.map(Member::len).into_iter().max().unwrap()).map(scalar).collect()
+    }
+
+    /// What a choice between two `arms` may give, in each run.
+    fn choose(&mut self, conditions: Set, arms: [Operand; 2], branch: bool) -> Result<Vec<Set>, Stop> {
+        let rule = if branch { SelectRule::Branch } else { self.rules.select };
+        let is_poison = conditions.iter().any(|member| member[0].poison != 0);
+        let varies = conditions.len() > 1 && self.rules.undef == UndefRule::PerUse;
+        let ways = match (rule, self.rules.branch) {
+            (SelectRule::Chosen | SelectRule::Any, _) => vec![conditions],
+            (_, BranchRule::Ub) if is_poison || varies => return Err(Stop::Ub),
+            (_, BranchRule::Either) if is_poison => [0, 1].map(|way| single(Scalar::clean(way))).into(),
+            _ => singles(conditions),
+        };
+        let [then, otherwise] = &[self.operand(arms[0])?, self.operand(arms[1])?];
+        // The paths of a branch share their choices of undef, and a set forgets where those come from.
+        if branch && then.len().min(otherwise.len()) > 1 && ways.iter().flatten().any(|way| way.len() > 1) {
+            return Err(Stop::Skip);
         }
-    })
+        let outcome = |conditions: &Set| {
+            let arms = then.iter().flat_map(|a| otherwise.iter().map(move |b| (a, b)));
+            let members = conditions
+                .iter()
+                .flat_map(|condition| arms.clone().map(|(a, b)| self.select(rule, condition, a, b)));
+            self.made(set(members))
+        };
+        ways.iter().map(outcome).collect()
+    }
+
+    /// The result of each run that goes on from here.
+    fn results(mut self, steps: &[Step]) -> Result<Vec<Vec<Scalar>>, Stop> {
+        let Some((step, rest)) = steps.split_first() else {
+            return Ok(vec![self.values.last().unwrap().iter().map(|member| self.seen(member)).collect()]);
+        };
+        let mut outcomes = match *step {
+            Step::Binary { op, a, b } => vec![self.binary(op, self.width, a, b)?],
+            Step::Spill(a) => vec![self.operand(a)?],
+            Step::Freeze(a) => {
+                let members = self.operand(a)?;
+                singles(set(members
+                    .iter()
+                    .flat_map(|it| self.seen(it).fillings())
+                    .flat_map(|it| single(Scalar::clean(it)))))
+            }
+            Step::Choose { predicate, a, b, arms, branch } => {
+                let conditions = self.binary(predicate, 1, a, b)?;
+                self.choose(conditions, arms, branch)?
+            }
+        };
+        if self.rules.undef == UndefRule::Once {
+            outcomes = singles(set(outcomes.concat()));
+        }
+        let go_on = |outcome| Self { values: [&self.values[..], &[outcome]].concat(), ..self }.results(rest);
+        let mut results = outcomes.into_iter().map(go_on).collect::<Result<Vec<_>, _>>()?.concat();
+        results.sort();
+        results.dedup();
+        Ok(results)
+    }
+}
+
+/// The arguments of a parameter: every value, with any bits undef or poison that the rules allow.
+fn arguments(rules: Rules, width: u32, noundef: bool) -> Vec<Set> {
+    let masks = |all: bool| (0..1u8 << width).filter(move |&mask| mask == 0 || all && !noundef);
+    let mut sets = Vec::from_iter((!noundef).then(|| single(Scalar::poison(width))));
+    for poison in masks(rules.poison == PoisonRule::Bitwise) {
+        for undef in masks(rules.undef == UndefRule::PerUse).filter(|undef| undef & poison == 0) {
+            for value in (0..1u8 << width).filter(|value| value & (undef | poison) == 0) {
+                let members = Scalar { value, poison: undef }.fillings();
+                sets.push(members.map(|value| smallvec![Scalar { value, poison }]).collect());
+            }
+        }
+    }
+    sets
+}
+
+/// Whether the target refines the source, unless the sets cannot tell.
+pub(crate) fn refines(rules: Rules, source: &Function, target: &Function) -> Option<bool> {
+    let mut inputs = vec![Run { rules, width: source.width, values: Vec::new(), unknowns: 1 }];
+    for &noundef in &source.params {
+        let arguments = arguments(rules, source.width, noundef);
+        let pass = |(run, argument): (&Run, &Set)| {
+            let mut run = run.clone();
+            let argument = run.made(argument.clone()).ok()?;
+            run.values.push(argument);
+            Some(run)
+        };
+        inputs = inputs
+            .iter()
+            .flat_map(|run| arguments.iter().map(move |it| (run, it)))
+            .map(pass)
+            .collect::<Option<_>>()?;
+    }
+    let covers = |own: &[Scalar], theirs: &[Scalar]| {
+        theirs.iter().all(|&it| own.iter().any(|own| own.is_refined_by(it)))
+    };
+    for input in inputs {
+        match [source, target].map(|function| input.clone().results(&function.steps)) {
+            [Err(Stop::Ub), _] => {}
+            [Err(Stop::Skip), _] | [_, Err(Stop::Skip)] => return None,
+            [Ok(own), Ok(theirs)]
+                if theirs.iter().all(|theirs| own.iter().any(|own| covers(own, theirs))) => {}
+            _ => return Some(false),
+        }
+    }
+    Some(true)
 }
