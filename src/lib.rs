@@ -24,7 +24,10 @@
 mod check;
 mod diagnostic;
 pub mod explain;
+mod extract;
 mod input;
+pub mod pipeline;
+pub mod reduce;
 mod report;
 pub mod semantics;
 pub mod workers;
@@ -38,7 +41,7 @@ pub use bezoar_sem::{Preset, Rule, Rules, Setting, UnknownName};
 pub use bezoar_smt::Backend;
 pub use check::{Checker, probe_solver};
 pub use diagnostic::{Diagnostic, Severity};
-pub use input::{File, Input, Loader, Tools, Unit};
+pub use input::{File, Input, Loader, Tools, Unit, create_folder, missing_program};
 pub use report::{Answer, Assumption, Bound, Report};
 
 /// Checks each `@src` in `text` against its `@tgt`.

@@ -1,7 +1,6 @@
 //! Runs work in parallel, and hands over the results in order.
 
 use std::collections::BTreeMap;
-use std::iter::Enumerate;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::panic::{self, AssertUnwindSafe};
@@ -15,16 +14,16 @@ const STACK_SIZE: usize = 256 << 20;
 /// earlier ones have been passed. It stops early if `emit` breaks.
 ///
 /// There are at most `jobs` threads, by default one for each core, and they start only when work is
-/// waiting. An input is split only when no task is left, so few inputs are in memory at once.
+/// waiting. An input is drawn and split only when no task is left, so few are in memory at once.
 pub fn run<I: Send, T: Send, R: Send>(
     jobs: Option<NonZeroUsize>,
-    inputs: Vec<I>,
+    inputs: impl IntoIterator<Item = I, IntoIter: Send>,
     split: impl Fn(I) -> Vec<T> + Sync,
     perform: impl Fn(T) -> R + Sync,
     mut emit: impl FnMut(R) -> ControlFlow<()> + Send,
 ) {
     let queue = Queue {
-        inputs: inputs.into_iter().enumerate(),
+        inputs: Box::new(inputs.into_iter().enumerate()),
         tasks: BTreeMap::new(),
         splitting: 0,
         threads: 1,
@@ -61,13 +60,13 @@ struct Pool<'a, I, T, R> {
     jobs: OnceLock<NonZeroUsize>,
     split: &'a (dyn Fn(I) -> Vec<T> + Sync),
     perform: &'a (dyn Fn(T) -> R + Sync),
-    queue: Mutex<Queue<I, T>>,
+    queue: Mutex<Queue<'a, I, T>>,
     changed: Condvar,
     results: Mutex<Results<'a, R>>,
 }
 
-struct Queue<I, T> {
-    inputs: Enumerate<std::vec::IntoIter<I>>,
+struct Queue<'a, I, T> {
+    inputs: Box<dyn Iterator<Item = (usize, I)> + Send + 'a>,
     tasks: BTreeMap<Position, T>,
     /// How many inputs are being split.
     splitting: usize,
@@ -87,7 +86,7 @@ struct Results<'a, R> {
     emit: &'a mut (dyn FnMut(R) -> ControlFlow<()> + Send),
 }
 
-impl<I: Send, T: Send, R: Send> Pool<'_, I, T, R> {
+impl<'a, I: Send + 'a, T: Send, R: Send> Pool<'a, I, T, R> {
     fn start_thread<'s>(&'s self, scope: &'s Scope<'s, '_>) -> std::io::Result<()> {
         let work = move || {
             if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.work(scope))) {
@@ -124,7 +123,12 @@ impl<I: Send, T: Send, R: Send> Pool<'_, I, T, R> {
         let work = match queue.tasks.pop_first() {
             Some((position, task)) => Work::Perform(position, task),
             None => {
-                let (number, input) = queue.inputs.next()?;
+                let Some((number, input)) = queue.inputs.next() else {
+                    queue.inputs = Box::new(std::iter::empty());
+                    let may_get_tasks = queue.splitting > 0;
+                    drop(queue);
+                    return if may_get_tasks { self.take(scope) } else { None };
+                };
                 queue.splitting += 1;
                 Work::Split(number, input)
             }
@@ -149,9 +153,9 @@ impl<I: Send, T: Send, R: Send> Pool<'_, I, T, R> {
     }
 }
 
-impl<I, T> Queue<I, T> {
+impl<I, T> Queue<'_, I, T> {
     fn has_work(&self) -> bool {
-        !self.tasks.is_empty() || self.inputs.len() > 0
+        !self.tasks.is_empty() || self.inputs.size_hint().1 != Some(0)
     }
 }
 
@@ -181,7 +185,7 @@ mod tests {
             thread::sleep(std::time::Duration::from_micros(300 * (3 - position.1 as u64)));
             position
         };
-        run(NonZeroUsize::new(jobs), (0..40).collect(), split, perform, |position| {
+        run(NonZeroUsize::new(jobs), 0..40, split, perform, |position| {
             seen.push(position);
             if position == last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });

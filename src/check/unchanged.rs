@@ -1,11 +1,10 @@
 //! Whether two modules say the same of a global.
 
-use std::fmt::Write;
-
-use bezoar_ir::{Constant, EntityRef, GlobalId, GlobalKind, Module, Name, NodeId, Operand, Type};
+use bezoar_ir::{Module, Name, Type};
 use rustc_hash::FxHashMap;
 
 use crate::Unit;
+use crate::extract::{canonical_text, mentioned};
 
 /// The globals that `name` mentions, if its text is the same in both modules.
 pub(super) fn references(unit: &Unit, name: &Name) -> Option<Vec<Name>> {
@@ -15,7 +14,7 @@ pub(super) fn references(unit: &Unit, name: &Name) -> Option<Vec<Name>> {
         |module: &Module, id| module.function(id).is_some_and(|function| function.error().is_some());
     let is_same = !is_broken(source, old)
         && !is_broken(target, new)
-        && canonical_text(source, old) == canonical_text(target, new)
+        && canonical_text(source, &[old]) == canonical_text(target, &[new])
         && types_agree(source, target);
     is_same.then(|| mentioned(source, old).into_iter().map(|id| source[id].name.clone()).collect())
 }
@@ -24,74 +23,6 @@ pub(super) fn references(unit: &Unit, name: &Name) -> Option<Vec<Name>> {
 fn types_agree(source: &Module, target: &Module) -> bool {
     let known: FxHashMap<String, &Type> = source.types.iter().map(|ty| (ty.to_string(), ty)).collect();
     target.types.iter().all(|ty| known.get(&ty.to_string()).is_none_or(|&other| other == ty))
-}
-
-/// A global and all the metadata that it reaches, with nodes numbered in the order that they are met.
-fn canonical_text(module: &Module, id: GlobalId) -> String {
-    let mut writer = Renumberer::default();
-    writer.add(&module.printer().global(id).to_string());
-    let mut written = 0;
-    while let Some(&node) = writer.nodes.get(written) {
-        writer.add(&format!("\n{}", module.printer().node(node)));
-        written += 1;
-    }
-    writer.text
-}
-
-#[derive(Default)]
-struct Renumberer {
-    text: String,
-    nodes: Vec<NodeId>,
-    numbers: FxHashMap<NodeId, usize>,
-}
-
-impl Renumberer {
-    fn add(&mut self, printed: &str) {
-        // The printer escapes the quotes in a string, so every second piece is inside one.
-        for (index, piece) in printed.split_inclusive('"').enumerate() {
-            if index % 2 == 0 { self.add_unquoted(piece) } else { self.text.push_str(piece) }
-        }
-    }
-
-    fn add_unquoted(&mut self, mut rest: &str) {
-        while let Some((before, after)) = rest.split_once('!') {
-            rest = after.trim_start_matches(|c: char| c.is_ascii_digit());
-            self.text.extend([before, "!"]);
-            if let Ok(node) = after[..after.len() - rest.len()].parse().map(NodeId::new) {
-                let number = self.numbers.entry(node).or_insert_with(|| {
-                    self.nodes.push(node);
-                    self.nodes.len()
-                });
-                _ = write!(self.text, "{number}");
-            }
-        }
-        self.text.push_str(rest);
-    }
-}
-
-fn mentioned(module: &Module, id: GlobalId) -> Vec<GlobalId> {
-    let constants: Vec<&Constant> = match &module[id].kind {
-        GlobalKind::Variable(variable) => variable.initializer.iter().collect(),
-        GlobalKind::Alias { target, .. } | GlobalKind::IFunc { resolver: target, .. } => {
-            target.as_constant().into_iter().collect()
-        }
-        GlobalKind::Function(function) => {
-            let instructions = function.body().into_iter().flat_map(|body| body.all_instructions());
-            let operands = instructions.flat_map(|(_, instruction)| instruction.op.operands());
-            operands.chain(&function.personality).filter_map(Operand::as_constant).collect()
-        }
-    };
-    let mut globals = Vec::new();
-    for constant in constants {
-        constant.walk(&mut |part| match part {
-            Constant::Global(id) | Constant::DsoLocalEquivalent(id) | Constant::NoCfi(id) => {
-                globals.push(*id)
-            }
-            Constant::BlockAddress(address) => globals.push(address.function),
-            _ => {}
-        });
-    }
-    globals
 }
 
 #[cfg(test)]

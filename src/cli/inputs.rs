@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bezoar::{Diagnostic, Loader, Tools, Unit, workers};
+use bezoar::{Diagnostic, Input, Loader, Tools, Unit, workers};
 
 use crate::output::{Output, Status};
 
@@ -17,21 +17,47 @@ pub(crate) struct Inputs {
     /// Run `opt -passes=PIPELINE` on each file, and check its output against the file
     #[arg(long, value_name = "PIPELINE")]
     passes: Option<String>,
+    #[command(flatten)]
+    programs: Programs,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Programs {
     /// The `opt` to run
     #[arg(long, value_name = "PATH", default_value = "opt")]
     opt: PathBuf,
-    /// How long `opt` may take, before it counts as hanging
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = crate::prover::seconds)]
-    opt_timeout: std::time::Duration,
+    #[command(flatten)]
+    patience: Patience,
     /// The `llvm-dis` that reads bitcode [default: the one that goes with --opt]
     #[arg(long, value_name = "PATH")]
     llvm_dis: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Patience {
+    /// How long the optimizer may be silent, before it counts as hanging
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = crate::prover::seconds)]
+    pub opt_timeout: std::time::Duration,
+}
+
+#[derive(Clone, clap::Args)]
+pub(crate) struct Selection {
     /// Take only the pair with this source or target; may be repeated
     #[arg(long = "function", value_name = "NAME")]
-    functions: Vec<String>,
+    pub functions: Vec<String>,
     /// How many pairs to work on at once [default: all cores]
     #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    pub jobs: Option<NonZeroUsize>,
+}
+
+impl Programs {
+    pub(crate) fn tools(&self) -> Tools {
+        let beside = Tools::beside(self.opt.clone());
+        let llvm_dis = self.llvm_dis.clone().unwrap_or(beside.llvm_dis);
+        Tools { llvm_dis, timeout: self.patience.opt_timeout, ..beside }
+    }
 }
 
 /// A pair or its result, or something to say about the input.
@@ -72,7 +98,7 @@ impl Inputs {
             result
         };
         let mut found = false;
-        workers::run(self.jobs, inputs, split, perform, |result| {
+        workers::run(self.selection.jobs, inputs, split, perform, |result| {
             found |= result.is_ok();
             match result {
                 Ok(result) => emit(output, result),
@@ -84,14 +110,20 @@ impl Inputs {
         if found || output.status() == Status::Error { Ok(()) } else { Err(self.nothing_found()) }
     }
 
-    fn loader(&self) -> Loader {
-        let mut tools = Tools { timeout: self.opt_timeout, ..Tools::beside(self.opt.clone()) };
-        tools.llvm_dis = self.llvm_dis.clone().unwrap_or(tools.llvm_dis);
-        Loader { tools, passes: self.passes.clone(), functions: self.functions.clone() }
+    /// The input, for a command that takes no more.
+    pub(crate) fn only_one(&self) -> Result<Input, Diagnostic> {
+        let error = |_| Diagnostic::error("give one file, or a source and a target without `--passes`");
+        let [input] = self.loader().inputs(&self.paths).try_into().map_err(error)?;
+        input
+    }
+
+    pub(crate) fn loader(&self) -> Loader {
+        let tools = self.programs.tools();
+        Loader { tools, passes: self.passes.clone(), functions: self.selection.functions.clone() }
     }
 
     fn nothing_found(&self) -> Diagnostic {
-        Diagnostic::error(match self.functions.as_slice() {
+        Diagnostic::error(match self.selection.functions.as_slice() {
             [] => "there is no pair of functions to check".to_owned(),
             names => format!("no pair has a function named `{}`", names.join("` or `")),
         })

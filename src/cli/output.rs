@@ -21,6 +21,11 @@ pub(crate) fn json_line(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("a report has only strings as keys") + "\n"
 }
 
+/// The words as a shell would have to be given them.
+pub(crate) fn command_line(words: &[impl AsRef<str>]) -> String {
+    shlex::try_join(words.iter().map(AsRef::as_ref)).expect("an argument holds no NUL")
+}
+
 /// How a run went, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
@@ -98,9 +103,17 @@ impl Output {
     }
 
     pub(crate) fn show_progress(&mut self, steps: usize) -> Progress {
+        self.show(steps, "{wide_bar} {pos}/{len}")
+    }
+
+    /// Progress whose end is not known.
+    pub(crate) fn show_count(&mut self) -> Progress {
+        self.show(0, "{spinner} {pos} checked")
+    }
+
+    fn show(&mut self, steps: usize, template: &str) -> Progress {
         self.progress = Progress(io::stderr().is_terminal().then(|| {
-            let style =
-                ProgressStyle::with_template("{wide_bar} {pos}/{len}").expect("the template is sound");
+            let style = ProgressStyle::with_template(template).expect("the template is sound");
             ProgressBar::new(steps as u64).with_style(style)
         }));
         self.progress.clone()

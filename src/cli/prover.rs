@@ -36,6 +36,14 @@ pub(crate) struct Prover {
 }
 
 impl Prover {
+    /// The options, for a command that works under one semantics.
+    pub(crate) fn options(&self) -> Result<Options, Diagnostic> {
+        match self.choice.all()?.as_slice() {
+            one @ [_] => Ok(self.options_under(one)?.remove(0)),
+            _ => Err(Diagnostic::error("this command works under one semantics at a time")),
+        }
+    }
+
     /// The options under each of `all`, once the solver is known to work and the folder for queries exists.
     pub(crate) fn options_under(&self, all: &[Semantics]) -> Result<Vec<Options>, Diagnostic> {
         if self.emit_smt.is_some() && all.len() > 1 {
@@ -53,8 +61,7 @@ impl Prover {
             bezoar::probe_solver(options.solver.backend.clone())?;
         }
         if let Some(folder) = &self.emit_smt {
-            std::fs::create_dir_all(folder)
-                .map_err(|error| Diagnostic::error(format!("cannot create {}: {error}", folder.display())))?;
+            bezoar::create_folder(folder)?;
             options.solver.emit = Some(folder.clone());
         }
         Ok(all.iter().map(|semantics| Options { rules: semantics.rules, ..options.clone() }).collect())

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bezoar_ir::{Module, Source, limits};
 
 use super::paths::is_standard_input;
-use crate::{Diagnostic, Tools};
+use crate::{Diagnostic, Severity, Tools};
 
 /// How bitcode starts, bare and in its wrapper.
 const BITCODE: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
@@ -29,6 +29,16 @@ impl File {
                 Err(Diagnostic::error(error.message).in_text(&name, &Source::new(text), error.span))
             }
         }
+    }
+
+    /// What the parser accepted, but doubts.
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        let warnings = self.module.warnings.iter();
+        warnings.map(|warning| Diagnostic::new(Severity::Warning, &*warning.message).at(self, warning.span))
+    }
+
+    pub(crate) fn error(&self, error: &bezoar_ir::Error) -> Diagnostic {
+        Diagnostic::error(&*error.message).at(self, error.span)
     }
 
     /// Reads text or bitcode, from a file or from `-`.

@@ -2,7 +2,7 @@
 
 mod file;
 mod paths;
-mod tools;
+pub(crate) mod tools;
 mod unit;
 
 use std::path::Path;
@@ -10,9 +10,10 @@ use std::path::Path;
 use bezoar_prove::Both;
 pub use file::File;
 pub(crate) use file::read_text;
-pub use paths::Input;
-pub use tools::Tools;
+pub use paths::{Input, create_folder};
+pub use tools::{Tools, missing_program};
 pub use unit::Unit;
+pub(crate) use unit::is_among;
 
 use crate::{Diagnostic, Severity, workers};
 

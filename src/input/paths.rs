@@ -48,6 +48,12 @@ impl Loader {
     }
 }
 
+/// Makes sure that a folder exists.
+pub fn create_folder(folder: &Path) -> Result<(), Diagnostic> {
+    std::fs::create_dir_all(folder)
+        .map_err(|error| Diagnostic::error(format!("cannot create {}: {error}", folder.display())))
+}
+
 pub(super) fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
 }

@@ -1,5 +1,6 @@
 //! The user's LLVM programs.
 
+use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
@@ -37,7 +38,7 @@ impl Tools {
         Self { opt, llvm_dis, timeout: Duration::from_secs(60) }
     }
 
-    pub(super) fn optimize(&self, text: &str, passes: &str) -> Result<String, String> {
+    pub(crate) fn optimize(&self, text: &str, passes: &str) -> Result<String, String> {
         let text = text.trim_start_matches('\u{FEFF}');
         self.filter(&self.opt, "--opt", &["-S", &format!("-passes={passes}")], text.as_bytes())
     }
@@ -46,46 +47,80 @@ impl Tools {
         self.filter(&self.llvm_dis, "--llvm-dis", &[], bitcode)
     }
 
-    /// What `program` prints when it reads `input`. `flag` is how the user names another program.
-    fn filter(&self, program: &Path, flag: &str, args: &[&str], input: &[u8]) -> Result<String, String> {
-        let name = program.display();
-        let (status, [stdout, stderr]) = run(Command::new(program).args(args), input, self.timeout)
-            .map_err(|error| format!("cannot run `{name}`: {error}; give its path with {flag}"))?;
-        let failure = match status {
-            Some(status) if status.success() => {
-                return String::from_utf8(stdout).map_err(|_| format!("the output of `{name}` is not text"));
-            }
-            Some(status) if status.code().is_some() => format!("failed with {status}"),
-            Some(status) => format!("crashed with {status}"),
-            None => {
-                format!("seems to hang: it was stopped after {:?}; --opt-timeout allows more", self.timeout)
-            }
-        };
-        let complaint = String::from_utf8_lossy(&stderr);
-        let is_telling = |line: &&str| !BOILERPLATE.iter().any(|start| line.trim_start().starts_with(start));
-        let lines = complaint.lines().filter(is_telling).take(COMPLAINT_LINES);
-        Err(lines.fold(format!("`{name}` {failure}"), |message, line| message + "\n" + line))
+    /// What `program` prints when it reads `input`.
+    pub(crate) fn filter(
+        &self,
+        program: &Path,
+        flag: &str,
+        args: &[&str],
+        input: &[u8],
+    ) -> Result<String, String> {
+        let [stdout, _] = run(Command::new(program).args(args), flag, input, self.timeout)?;
+        String::from_utf8(stdout).map_err(|_| format!("the output of `{}` is not text", program.display()))
     }
 }
 
-/// The exit status, unless the program had to be stopped, and its standard output and error.
-fn run(
+/// The standard output and error of a command that succeeds. `flag` is how the user names another program.
+pub(crate) fn run(
+    command: &mut Command,
+    flag: &str,
+    input: &[u8],
+    timeout: Duration,
+) -> Result<[Vec<u8>; 2], String> {
+    let program = PathBuf::from(command.get_program());
+    match capture(command, input, timeout).map_err(|error| missing_program(&program, flag, &error))? {
+        (Some(status), streams) if status.success() => Ok(streams),
+        (status, [_, stderr]) => Err(failure(&program, status, timeout, &String::from_utf8_lossy(&stderr))),
+    }
+}
+
+/// Says that a program could not be started, and that `flag` names another.
+pub fn missing_program(program: &Path, flag: &str, error: &io::Error) -> String {
+    format!("cannot run `{}`: {error}; give its path with {flag}", program.display())
+}
+
+/// Says how a program failed. It has no status if it had to be stopped.
+pub(crate) fn failure(
+    program: &Path,
+    status: Option<ExitStatus>,
+    timeout: Duration,
+    complaint: &str,
+) -> String {
+    let how = match status {
+        Some(status) if status.code().is_some() => format!("failed with {status}"),
+        Some(status) => format!("crashed with {status}"),
+        None => format!("seems to hang: it was stopped after {timeout:?}; --opt-timeout allows more"),
+    };
+    let is_telling = |line: &&str| !BOILERPLATE.iter().any(|start| line.trim_start().starts_with(start));
+    let lines = complaint.lines().filter(is_telling).take(COMPLAINT_LINES);
+    lines.fold(format!("`{}` {how}", program.display()), |message, line| message + "\n" + line)
+}
+
+fn capture(
     command: &mut Command,
     input: &[u8],
     timeout: Duration,
 ) -> io::Result<(Option<ExitStatus>, [Vec<u8>; 2])> {
-    let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-    stdin.write_all(input)?;
-    stdin.rewind()?;
-    let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    command.stdin(file_of(input)?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let mut child = command.spawn()?;
     let status = child.wait_timeout(timeout)?;
     if status.is_none() {
         child.kill()?;
         child.wait()?;
     }
-    let contents = |mut file: std::fs::File| {
-        let mut bytes = Vec::new();
-        file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map(|_| bytes)
-    };
     Ok((status, [contents(stdout)?, contents(stderr)?]))
+}
+
+/// A temporary file, ready to be read.
+pub(crate) fn file_of(bytes: &[u8]) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(bytes)?;
+    file.rewind().map(|()| file)
+}
+
+pub(crate) fn contents(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes).map(|_| bytes)
 }

@@ -88,11 +88,7 @@ impl Unit {
 
     /// Keeps the pairs that have one of these names on either side, and of the diagnostics only errors.
     pub fn select(&mut self, names: &[String]) {
-        let is_wanted = |global: &Global| {
-            let (quoted, bare) = (global.name.to_string(), global.name.as_str());
-            let mut names = names.iter().map(|name| name.strip_prefix('@').unwrap_or(name));
-            names.any(|name| name == quoted || Some(name) == bare)
-        };
+        let is_wanted = |global: &Global| is_among(&global.name, names);
         let Both { source, target } = &self.files;
         self.pairs
             .retain(|ids| is_wanted(&source.module[ids.source]) || is_wanted(&target.module[ids.target]));
@@ -116,13 +112,8 @@ impl Unit {
     fn empty(files: Both<Arc<File>>) -> Self {
         let mut unit = Self { files, pairs: Vec::new(), diagnostics: Vec::new() };
         for file in unit.files.iter().take(if unit.is_one_file() { 1 } else { 2 }) {
-            let errors = file.module.errors().map(|(_, error)| error);
-            unit.diagnostics
-                .extend(errors.map(|error| Diagnostic::error(&*error.message).at(file, error.span)));
-            let warn = |warning: &bezoar_ir::Error| {
-                Diagnostic::new(Severity::Warning, &*warning.message).at(file, warning.span)
-            };
-            unit.diagnostics.extend(file.module.warnings.iter().map(warn));
+            let errors = file.module.errors().map(|(_, error)| file.error(error));
+            unit.diagnostics.extend(errors.chain(file.warnings()));
         }
         unit
     }
@@ -166,6 +157,13 @@ impl Unit {
         let message = format!("`@{}` {remark}", global.name);
         self.diagnostics.push(Diagnostic::new(severity, message).at(file, global.name_span));
     }
+}
+
+/// Whether the user's `names` include this one, with or without its `@` and its quotes.
+pub(crate) fn is_among(name: &bezoar_ir::Name, names: &[String]) -> bool {
+    let (quoted, bare) = (name.to_string(), name.as_str());
+    let mut names = names.iter().map(|name| name.strip_prefix('@').unwrap_or(name));
+    names.any(|name| name == quoted || Some(name) == bare)
 }
 
 fn opposite(side: Side) -> Side {

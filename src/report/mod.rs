@@ -90,10 +90,7 @@ impl Report {
     /// A report that has no verdict yet.
     pub(crate) fn blank(unit: &Unit, pair: usize, options: &Options, time: Duration) -> Self {
         let pair = unit.pair(pair);
-        let names = Both::new(|side| match &pair[side].module[pair[side].id].name {
-            Name::Text(text) => text.to_string(),
-            number => number.to_string(),
-        });
+        let names = Both::new(|side| plain_name(&pair[side].module[pair[side].id].name));
         let assumptions = [
             options.assume_no_undef_args.then_some(Assumption::NoUndefArgs),
             options.assume_no_poison_args.then_some(Assumption::NoPoisonArgs),
@@ -152,4 +149,9 @@ impl Report {
             }
         }
     }
+}
+
+/// A function's name without `@` or quotes.
+pub(crate) fn plain_name(name: &Name) -> String {
+    name.as_str().map_or_else(|| name.to_string(), str::to_owned)
 }

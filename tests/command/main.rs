@@ -3,6 +3,8 @@
 mod contract;
 mod messages;
 mod modules;
+mod pipeline;
+mod reduce;
 mod semantics;
 mod tools;
 
@@ -60,6 +62,10 @@ impl Folder {
     /// `bezoar check`, with the arguments split at spaces.
     fn command(&self, args: &str) -> Command {
         self.bezoar(&format!("check {args}"))
+    }
+
+    fn run(&self, args: &str) -> Outcome {
+        Outcome::of(&mut self.bezoar(args))
     }
 
     /// `bezoar`, with the arguments split at spaces.

@@ -11,12 +11,6 @@ const SELECT_TO_AND: &str = include_str!("../../laws/select-to-and.ll");
 const SPECULATION: &str = include_str!("../../laws/speculate-shift-into-select.ll");
 const SUCCESSOR: &str = include_str!("../../laws/less-than-successor.ll");
 
-impl Folder {
-    fn run(&self, args: &str) -> Outcome {
-        Outcome::of(&mut self.bezoar(args))
-    }
-}
-
 #[test]
 fn the_manual_has_the_tables_as_they_are_printed() {
     for command in ["laws", "semantics"] {
