@@ -99,6 +99,8 @@ pub enum Doubt {
     Opaque(Text),
     #[error("whether a `switch` may take undef bits that cannot change where it goes")]
     IdleUndef,
+    #[error("whether a pointer in memory survives a store of the same bits as a number")]
+    StrippedPointer,
     #[error("memory that changes although it is loaded as invariant")]
     Invariant,
     #[error("other threads")]

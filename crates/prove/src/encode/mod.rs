@@ -97,9 +97,13 @@ pub(crate) struct Encoding<'t> {
     pub coarse: bool,
     /// Whether merging has made the target less defined.
     pub weakened: bool,
+    pub deadline: Instant,
 }
 
 impl Encoding<'_> {
+    pub(crate) fn is_overdue(&self) -> bool {
+        Instant::now() > self.deadline
+    }
     pub(crate) fn has_no_objects(&self) -> bool {
         self.inputs.named.is_empty()
             && self.inputs.unnamed.is_empty()
@@ -186,7 +190,7 @@ pub(crate) fn encode<'t>(
     let coarse = source.coarse || target.coarse;
     let weakened = target.merger.take().is_some_and(|merger| merger.weakened);
     let sides = Both { source: source.into_encoded(), target: target.into_encoded() };
-    Ok(Encoding { inputs: inputs.into_inner(), sides, coarse, weakened })
+    Ok(Encoding { inputs: inputs.into_inner(), sides, coarse, weakened, deadline: plan.deadline })
 }
 
 impl<'e, 't> Encoder<'e, 't> {

@@ -116,8 +116,7 @@ impl Refinement<'_> {
             let Obligation { source, target, .. } = &self.obligations[obligation];
             if alike && source == target {
                 self.families[index].failures[obligation] = d.truth(false);
-            } else {
-                let samples = self.guess_samples(index, &guesses, obligation);
+            } else if let Ok(samples) = self.guess_samples(index, &guesses, obligation) {
                 self.add_instance(index, obligation, &samples);
             }
         }
@@ -171,7 +170,10 @@ impl Refinement<'_> {
         let samples = self.choices().samples(excuses);
         let mut instances = vec![Assignment::new(); 2 + FURTHER_SAMPLES];
         for sample in samples {
-            let (leaf, usual) = (self.leaf_of(sample), self.usual_member(family, &guesses, sample));
+            if self.encoding.is_overdue() {
+                return;
+            }
+            let (leaf, usual) = (self.leaf_of(sample), self.opaque_member(family, &guesses, sample));
             let further =
                 (1..=FURTHER_SAMPLES).map(|index| self.encoding.inputs.choices.existing_sample(leaf, index));
             let further: Vec<_> = [Some(sample)].into_iter().chain(further).collect();
@@ -196,6 +198,9 @@ impl Refinement<'_> {
     ) {
         let mut instance = substitution(self.families[family].guesses.iter().chain(samples));
         for index in 0..self.excuses.len() {
+            if self.encoding.is_overdue() {
+                return;
+            }
             let safe = self.d.not(instance.apply(self.d, self.excuses[index]));
             self.assumptions.add(self.d, safe, active(safe));
         }

@@ -2,7 +2,8 @@
 
 use bezoar_num::Domain;
 use bezoar_sem::{Choice, Lane};
-use bezoar_smt::Term;
+use bezoar_smt::{GaveUp, Term};
+use rustc_hash::FxHashSet;
 
 use super::Refinement;
 
@@ -52,7 +53,7 @@ impl Refinement<'_> {
     }
 
     /// [`Self::usual_member`], remembered, since opaque sets nest.
-    fn opaque_member(&mut self, family: usize, guesses: &Assignment, sample: Term) -> Term {
+    pub(super) fn opaque_member(&mut self, family: usize, guesses: &Assignment, sample: Term) -> Term {
         let key = (self.leaf_of(sample), family, guesses.clone());
         let member = self
             .usual_members
@@ -170,7 +171,7 @@ impl Refinement<'_> {
         family: usize,
         guesses: &Assignment,
         obligation: usize,
-    ) -> Assignment {
+    ) -> Result<Assignment, GaveUp> {
         let (d, super::Obligation { source, target, .. }) = (self.d, self.obligations[obligation].clone());
         let (own, theirs) =
             (self.choices().samples(source.terms(d)), self.choices().samples(target.terms(d)));
@@ -180,8 +181,11 @@ impl Refinement<'_> {
             Default::default()
         };
         let (mut samples, mut open) = (Assignment::new(), Vec::new());
-        let mut taken: Vec<_> = aligned.values().copied().collect();
+        let mut taken: FxHashSet<_> = aligned.values().copied().collect();
         for &sample in &own {
+            if self.encoding.is_overdue() {
+                return Err(GaveUp::Timeout);
+            }
             let (leaf, placed) = (self.leaf_of(sample), aligned.get(&sample));
             let kin = theirs.iter().filter(|&&other| self.leaf_of(other) == leaf);
             let twin =
@@ -198,15 +202,15 @@ impl Refinement<'_> {
                             .abs_diff(theirs.partition_point(|&it| it < other))
                     };
                     let mut aliases = theirs.clone();
-                    aliases.sort_by_key(|&other| {
-                        (Some(&other) != placed, own.contains(&other), distance(other))
+                    aliases.sort_by_cached_key(|&other| {
+                        (Some(&other) != placed, own.binary_search(&other).is_ok(), distance(other))
                     });
                     self.guess_alias(family, guesses, sample, &aliases)
                 }
                 (None, Set::Cube { base, .. }) if self.choices().pick(base).is_none() => {
                     self.usual_member(family, guesses, sample)
                 }
-                (None, Set::Opaque { .. }) => self.usual_member(family, guesses, sample),
+                (None, Set::Opaque { .. }) => self.opaque_member(family, guesses, sample),
                 (None, _) => {
                     open.push(samples.len());
                     let base = self.choices().base(leaf);
@@ -225,7 +229,7 @@ impl Refinement<'_> {
             }
         }
         if !self.chooses_nans() {
-            return samples;
+            return Ok(samples);
         }
         let equations = self.equations(family, obligation);
         for (wish, wanted) in self.nan_wishes(&equations, &[&guesses[..], &samples].concat()) {
@@ -233,7 +237,7 @@ impl Refinement<'_> {
                 samples[index].1 = self.wished_member(guesses, wish, wanted);
             }
         }
-        samples
+        Ok(samples)
     }
 
     /// For bytes from outside that the target may read under another name: its sample where it does.

@@ -200,7 +200,7 @@ impl Refinement<'_> {
         effort: Effort,
     ) -> Result<bool, GaveUp> {
         let (d, guesses) = (self.d, self.families[family].guesses.clone());
-        let first = self.guess_samples(family, &guesses, obligation);
+        let first = self.guess_samples(family, &guesses, obligation)?;
         if first.is_empty() {
             return Ok(false);
         }
@@ -241,7 +241,7 @@ impl Refinement<'_> {
         // The likely samples leave fewer unknowns, but only free ones can show that nothing matches.
         let mut found = None;
         for free_samples in [false, true] {
-            let (goals, free) = self.matching_goals(&renamed, free_samples);
+            let (goals, free) = self.matching_goals(&renamed, free_samples)?;
             if found.is_none() && free_samples != free.is_empty() {
                 found =
                     self.find_choices(model, &goals, &wanted, &free, &equations, Effort::Complete(deadline))?;
@@ -263,7 +263,11 @@ impl Refinement<'_> {
 
     /// That the source with these settled choices has UB or matches every family's target, and the samples
     /// that this leaves free.
-    fn matching_goals(&mut self, settled: &Renamed, free_samples: bool) -> (Vec<Term>, Vec<Term>) {
+    fn matching_goals(
+        &mut self,
+        settled: &Renamed,
+        free_samples: bool,
+    ) -> Result<(Vec<Term>, Vec<Term>), GaveUp> {
         let d = self.d;
         let (mut goals, mut free) = (settled.members.clone(), Vec::new());
         let mut loosen = |this: &mut Self, likely: Assignment| {
@@ -287,13 +291,13 @@ impl Refinement<'_> {
         for family in 0..self.families.len() {
             matches.push(d.not(self.families[family].target_ub(d)));
             for obligation in 0..self.obligations.len() {
-                let likely = self.guess_samples(family, &settled.names, obligation);
+                let likely = self.guess_samples(family, &settled.names, obligation)?;
                 let samples = loosen(self, likely);
                 matches.push(self.meets(family, obligation, &settled.names, &samples));
             }
         }
         goals.extend(matches.into_iter().map(|matched| d.or(excused, matched)));
-        (goals, free)
+        Ok((goals, free))
     }
 
     fn any_excuse(&self) -> Term {

@@ -1,8 +1,8 @@
 //! Whether one run refines another.
 
-use bezoar_interp::{CallRecord, Cell, Ending, ObjectId, Run, Seen};
+use bezoar_interp::{CallRecord, Cell, Ending, Location, ObjectId, Run, Seen};
 use bezoar_num::Concrete;
-use bezoar_sem::{Callee, Doubt, Storage};
+use bezoar_sem::{Callee, Doubt, Lane, Storage};
 
 use crate::{Both, Difference, Reason};
 
@@ -105,6 +105,16 @@ pub(super) fn shows_undef(run: &Run) -> bool {
 
 pub(super) fn as_byte(cell: &Cell) -> Option<&Seen> {
     if let Cell::Byte(seen) = cell { Some(seen) } else { None }
+}
+
+/// Whether the only difference is that the target stored a number over a byte of a pointer that was
+/// there on entry, and that has the same bits.
+pub(super) fn only_strips_pointer(runs: &Both<Run>, difference: Difference, watched: &[Location]) -> bool {
+    let Difference::Memory { cell, .. } = difference else { return false };
+    let seen = Both::new(|side| seen_at(&runs[side], difference, side));
+    let Both { source: Some(source), target: Some(target) } = seen else { return false };
+    let same_bits = |look: &Lane<Concrete>| !look.poison && look.bits == source.looks[0].bits;
+    !runs.source.written.contains(&watched[cell]) && target.looks.iter().all(same_bits)
 }
 
 /// Why `difference` would not show that the transformation is wrong.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use bezoar_interp::{Ending, Location, Run, Script, Settings, World};
-use bezoar_sem::Program;
+use bezoar_sem::{Doubt, Program};
 use bezoar_smt::{GaveUp, Model};
 
 use super::compare;
@@ -70,7 +70,9 @@ impl<'t> Replay<'t> {
         let finished = |run: &Run| !matches!(run.ending, Ending::Exhausted | Ending::Unsupported(..));
         let comparable = runs.iter().all(finished) && !matches!(runs.source.ending, Ending::Undefined(..));
         let difference = if comparable { compare::difference(&runs) } else { None };
-        let doubt = compare::doubt(&runs, difference.map(|(difference, _)| difference));
+        let strips = difference.is_some_and(|(it, _)| compare::only_strips_pointer(&runs, it, &watched));
+        let doubt = compare::doubt(&runs, difference.map(|(difference, _)| difference))
+            .or(strips.then_some(Reason::Doubt(Doubt::StrippedPointer)));
         let target_chose = comparable && (runs.target.chose || compare::shows_undef(&runs.target));
         Ok(Attempt { runs, watched, difference, doubt, target_chose })
     }
