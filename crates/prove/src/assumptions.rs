@@ -1,6 +1,8 @@
 //! True conditions that enter a query only as far as it needs them. Most concern the bounds of other
 //! objects, and would only make it hard.
 
+use std::time::Instant;
+
 use bezoar_num::Domain;
 use bezoar_smt::{Model, Term, Terms};
 use rustc_hash::FxHashMap;
@@ -21,10 +23,11 @@ struct Assumption {
     atoms: Option<Vec<Term>>,
 }
 
-#[derive(Default)]
 pub(crate) struct Assumptions {
     all: Vec<Assumption>,
     index: FxHashMap<Term, usize>,
+    /// When to stop looking at how near each is.
+    deadline: Instant,
 }
 
 /// The variables and applications in `roots`, oldest first.
@@ -35,6 +38,9 @@ pub(crate) fn atoms(d: &Terms, roots: &[Term]) -> Vec<Term> {
 }
 
 impl Assumptions {
+    pub(crate) fn new(deadline: Instant) -> Self {
+        Self { all: Vec::new(), index: FxHashMap::default(), deadline }
+    }
     /// Adds an assumption, and says whether that makes it newly `active`.
     pub(crate) fn add(&mut self, d: &Terms, condition: Term, active: bool) -> bool {
         if d.known_truth(condition) == Some(true) {
@@ -68,6 +74,9 @@ impl Assumptions {
         let present = atoms(d, &goal.iter().copied().chain(self.active()).collect::<Vec<_>>());
         let candidates = self.all.iter_mut().enumerate().filter(|(_, it)| !it.active && test(it.condition));
         let rank = |(index, it): (usize, &mut Assumption)| {
+            if it.atoms.is_none() && Instant::now() > self.deadline {
+                return (usize::MAX, index);
+            }
             let own = it.atoms.get_or_insert_with(|| atoms(d, &[it.condition]));
             let new = own.iter().filter(|atom| present.binary_search(atom).is_err()).count();
             (if new == own.len() && new > 0 { usize::MAX } else { new }, index)

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use bezoar_num::Bits;
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use crate::term::{Function, Op, Term, Terms};
@@ -37,6 +38,15 @@ impl Model {
             values.insert(term, value);
         }
         values[&term].clone()
+    }
+
+    /// As [`Self::eval`], but each word that has not been evaluated before gets an arbitrary value.
+    pub fn eval_scattered(&mut self, terms: &Terms, term: Term) -> Bits {
+        self.extend(terms, &[term], |leaf| {
+            let (width, bits) = (terms.width_of(leaf), fastrand::Rng::with_seed(leaf.index() as u64).u64(..));
+            (width > 1).then(|| Bits::new(width, bits.into()))
+        });
+        self.eval(terms, term)
     }
 
     pub fn holds(&self, terms: &Terms, condition: Term) -> bool {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use bezoar_ir::{BlockId, Body, EntityRef, GlobalId, Op, SecondaryMap, ValueId};
+use bezoar_ir::{BlockId, Body, EntityRef, GlobalId, Op, SecondaryMap, Type, ValueId};
 use bezoar_num::Domain;
 use bezoar_sem::{Exec, Frame, Next, Unsupported, Value};
 use bezoar_smt::{GaveUp, Term, Terms};
@@ -172,7 +172,12 @@ impl<'t> Encoder<'_, 't> {
                 activation.returns.push(Edge { state: self.state.clone(), values: vec![value] });
                 break;
             }
-            self.define(activation, instruction.result, step.value);
+            let value = if matches!(instruction.ty, Type::Int(_)) {
+                self.merge_value(step.value)
+            } else {
+                step.value
+            };
+            self.define(activation, instruction.result, value);
             if let Next::UnwindIf(condition) | Next::UnwindOrJump(condition, _) = step.next {
                 self.unwind_if(activation, condition);
             }

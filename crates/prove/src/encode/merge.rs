@@ -2,14 +2,14 @@
 //!
 //! Where the target stores, branches on or accesses something that the source computes in another way,
 //! a small query shows that it refines the source's, which then takes its place. All that follows
-//! cancels again. The target only gets less defined, so proofs hold.
+//! cancels again. In a long function, so it is with any integer that it computes. The target only gets less defined, so proofs hold.
 
 use std::time::{Duration, Instant};
 
 use bezoar_ir::EntityRef;
 use bezoar_num::Domain;
-use bezoar_sem::Lane;
-use bezoar_smt::{Answer, Solver, Term, Terms};
+use bezoar_sem::{Lane, Value};
+use bezoar_smt::{Answer, Model, Solver, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Encoder;
@@ -20,17 +20,20 @@ use crate::choices::Choices;
 
 /// How many of the source's next pins are looked at, and how many counterparts are tried.
 const WINDOW: usize = 12;
+/// The number of integers that a source must compute for the target's to be merged with them.
+const MANY_VALUES: usize = 256;
 const TRIES: usize = 2;
 const ROUNDS: usize = 6;
 const QUERY_TIME: Duration = Duration::from_millis(150);
 /// After this much time in queries that failed, no more are made.
 const PATIENCE: Duration = Duration::from_millis(300);
 
-/// What one side has pinned and stored, in order.
-#[derive(Default)]
+/// What one side has pinned, stored and computed, in order.
+#[derive(Clone, Default)]
 pub(super) struct Sinks {
     pub pinned: Vec<Term>,
     pub stored: Vec<(Term, Lane<Terms>)>,
+    computed: Vec<Lane<Terms>>,
 }
 
 pub(super) struct Merger<'t> {
@@ -39,6 +42,11 @@ pub(super) struct Merger<'t> {
     /// The position of each of the source's pins, and the one after that last met.
     positions: FxHashMap<Term, usize>,
     cursor: usize,
+    /// The same for the bits that it computed, if there are many.
+    value_positions: FxHashMap<Term, usize>,
+    value_cursor: usize,
+    /// Scattered inputs, on which values that differ most likely show it.
+    probe: Model,
     stores_at: FxHashMap<Term, Vec<usize>>,
     claimed_stores: FxHashSet<usize>,
     /// The number of terms that there were when the source was done.
@@ -54,7 +62,8 @@ impl<'t> Encoder<'_, 't> {
     /// What the target merges with, unless this source is small enough to do without.
     pub(super) fn merger(&self) -> Option<Merger<'t>> {
         let d = self.d;
-        if !self.plan.merge || self.log.is_empty() {
+        let long = self.sinks.computed.len() >= MANY_VALUES;
+        if !self.plan.merge || self.log.is_empty() && !long {
             return None;
         }
         let mut stores_at = FxHashMap::<_, Vec<_>>::default();
@@ -65,7 +74,7 @@ impl<'t> Encoder<'_, 't> {
             .for_each(|(index, (address, _))| stores_at.entry(*address).or_default().push(index));
         Some(Merger {
             solver: Solver::new(d, &self.options.solver),
-            source: Sinks { pinned: self.sinks.pinned.clone(), stored: self.sinks.stored.clone() },
+            source: self.sinks.clone(),
             positions: self
                 .sinks
                 .pinned
@@ -75,6 +84,16 @@ impl<'t> Encoder<'_, 't> {
                 .map(|(index, &term)| (term, index))
                 .collect(),
             cursor: 0,
+            value_positions: self
+                .sinks
+                .computed
+                .iter()
+                .filter(|_| long)
+                .map(|lane| lane.bits)
+                .zip(0..)
+                .collect(),
+            value_cursor: 0,
+            probe: Model::default(),
             stores_at,
             claimed_stores: FxHashSet::default(),
             source_terms: d.len(),
@@ -113,6 +132,32 @@ impl<'t> Encoder<'_, 't> {
         merger.cursor =
             position.filter(|&&at| at + WINDOW >= merger.cursor).map_or(merger.cursor, |at| at + 1);
         merged
+    }
+
+    /// An integer that has been computed, or one of the source's next that it refines.
+    pub(super) fn merge_value(&mut self, mut value: Value<Terms>) -> Value<Terms> {
+        let (d, path) = (self.d, self.path());
+        let [lane] = &mut value[..] else { return value };
+        if lane.provenance.is_some() || d.width(&lane.bits) == 1 || d.known(&lane.bits).is_some() {
+            return value;
+        }
+        let Some(merger) = &mut self.merger else {
+            self.sinks.computed.push(lane.clone());
+            return value;
+        };
+        if let Some(&at) = merger.value_positions.get(&lane.bits) {
+            merger.value_cursor = merger.value_cursor.max(at + 1).min(at + WINDOW);
+        } else if !merger.value_positions.is_empty() && merger.wasted < PATIENCE / 4 {
+            let choices = &mut self.inputs.borrow_mut().choices;
+            for at in merger.value_candidates(d, choices, lane.bits) {
+                let own = merger.source.computed[at].clone();
+                if merger.refines(d, choices, path, &own, lane, self.plan.deadline) {
+                    (*lane, merger.value_cursor, merger.weakened) = (own, at + 1, true);
+                    break;
+                }
+            }
+        }
+        value
     }
 
     /// A value that is being stored, or one that the source stores there and that it refines.
@@ -167,6 +212,16 @@ impl<'t> Merger<'t> {
         alike.into_iter().take(TRIES).flat_map(senses).collect()
     }
 
+    /// The positions of the source's next values that agree with `bits` on the probe.
+    fn value_candidates(&mut self, d: &Terms, choices: &mut Choices, bits: Term) -> Vec<usize> {
+        let mut look = |bits| self.probe.eval_scattered(d, choices.canonical(bits));
+        let wanted = look(bits);
+        let next = self.source.computed.iter().enumerate().skip(self.value_cursor).take(WINDOW);
+        let alike =
+            next.filter(|(_, lane)| d.width(&lane.bits) == wanted.width() && look(lane.bits) == wanted);
+        alike.map(|(at, _)| at).take(TRIES).collect()
+    }
+
     /// Whether it is quickly shown that on `path`, unless the source has UB, `theirs` refines `own`.
     fn refines(
         &mut self,
@@ -189,7 +244,7 @@ impl<'t> Merger<'t> {
             return d.known_truth(goal[0]) == Some(false);
         }
         let assumptions = self.assumptions.get_or_insert_with(|| {
-            let mut assumptions = Assumptions::default();
+            let mut assumptions = Assumptions::new(deadline);
             for &excuse in &self.excuses {
                 for instance in [excuse, choices.resample(excuse, |_| Vec::new())] {
                     assumptions.add(d, d.not(instance), false);

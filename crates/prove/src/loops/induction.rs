@@ -114,7 +114,7 @@ impl<'a, 't> Induction<'a, 't> {
             return Ok(None);
         }
         let mut goal = [conditions, &[point.path]].concat();
-        let mut assumptions = Assumptions::default();
+        let mut assumptions = Assumptions::new(self.deadline);
         // A cut that is entered later assumes what this point may have to establish.
         for (cut, claims) in self.function.cuts.iter().zip(&self.claims).take(point.cuts) {
             goal.push(d.implies(cut.arrivals.entry.path, d.all(claims.iter().copied())));

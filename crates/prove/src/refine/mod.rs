@@ -77,12 +77,13 @@ impl<'t> Refinement<'t> {
         nan::settle_in_targets(d, &encoding.inputs.choices, &mut obligations);
         let mut refinement = Self {
             d,
+            assumptions: Assumptions::new(encoding.deadline),
             encoding,
             solver: Solver::new(d, &options.solver),
             excuses: Vec::new(),
             obligations,
             families: Vec::new(),
-            assumptions: Assumptions::default(),
+
             prepared: false,
             usual_members: FxHashMap::default(),
         };
