@@ -18,6 +18,7 @@ pub struct Seen {
 
 /// A byte of memory, as code outside the function sees it.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "nearly every cell is a byte")]
 pub enum Cell {
     Unreachable,
     Freed,

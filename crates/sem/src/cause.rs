@@ -101,6 +101,8 @@ pub enum Doubt {
     IdleUndef,
     #[error("whether a pointer in memory survives a store of the same bits as a number")]
     StrippedPointer,
+    #[error("whether a callee keeps to its caller's `memory` attribute")]
+    CalleeAccess,
     #[error("memory that changes although it is loaded as invariant")]
     Invariant,
     #[error("other threads")]

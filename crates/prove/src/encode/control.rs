@@ -195,7 +195,12 @@ impl<'t> Encoder<'_, 't> {
 
     fn may_go_on(&mut self) -> bool {
         self.steps += 1;
-        if self.steps.is_multiple_of(32) {
+        self.is_within_limits(self.steps.is_multiple_of(32))
+    }
+
+    /// Whether no limit has been found to be passed, after looking again if `look`.
+    pub(super) fn is_within_limits(&mut self, look: bool) -> bool {
+        if look {
             if Instant::now() > self.plan.deadline {
                 self.gave_up = Some(GaveUp::Timeout);
             } else if self.d.len() > MAX_TERMS {

@@ -100,6 +100,10 @@ impl Encoder<'_, '_> {
         if let Some(known) = self.log.known.get(&key) {
             return Ok(known.clone());
         }
+        if !self.is_within_limits(self.log.known.len().is_multiple_of(32)) {
+            // The encoding is dropped, so any value will do.
+            return Ok(Lane::poison(d, query.shape()));
+        }
         let lane = match (entry, overlap) {
             (None, _) => self.read_initial(query)?,
             (_, Overlap::Cut(cuts)) => {

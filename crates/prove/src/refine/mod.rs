@@ -22,7 +22,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use family::{Assignment, Family};
 
 use crate::assumptions::{Assumptions, NEAR};
-use crate::behaviour::{Key, Observation};
+use crate::behaviour::{Aspect, Key, Observation};
 use crate::choices::{Choices, Leaf};
 use crate::encode::Encoding;
 use crate::{Options, facts};
@@ -283,6 +283,7 @@ fn obligations(encoding: &mut Encoding) -> Vec<Obligation> {
     let d = encoding.inputs.d;
     let (source, target) = (&encoding.sides.source.behaviour, &encoding.sides.target.behaviour);
     let choices = &mut encoding.inputs.choices;
+    let target_locals = &encoding.sides.target.locals;
     let fixed = choices.settled.source.is_empty();
     let mut obligations = Vec::new();
     for (key, own) in &source.observations {
@@ -290,6 +291,9 @@ fn obligations(encoding: &mut Encoding) -> Vec<Obligation> {
         match target.observations.get(key as &Key) {
             Some(theirs) if fixed && own == theirs => {}
             Some(theirs) => obligations.extend(split(d, choices, own, theirs, key.1.is_memory())),
+            // The target cannot know the address, so wherever the source gives it away the two differ.
+            None if matches!(key.1, Aspect::LocalMemory(id) if target_locals.iter().all(|it| it.slot.id != id)) =>
+                {}
             None => obligations.push(Obligation {
                 source: Observation { when: own.when, lanes: vec![] },
                 target: missing,

@@ -141,7 +141,7 @@ impl Refinement<'_> {
         let Some(found) = self.find_choices(model, &goals, &wanted, &[], &equations, effort)? else {
             return Ok(None);
         };
-        let member = |((&(sample, _), (_, term)), wanted): ((&(Term, Term), (Term, Term)), &Wanted)| {
+        let member = |((&(sample, _), (_, term)), wanted): ((&(_, _), (Term, _)), &Wanted)| {
             (
                 sample,
                 if wanted.candidates.contains(&term) { term } else { self.member(&guesses, sample, term) },

@@ -119,7 +119,13 @@ pub(super) fn only_strips_pointer(runs: &Both<Run>, difference: Difference, watc
 
 /// Why `difference` would not show that the transformation is wrong.
 pub(super) fn doubt(runs: &Both<Run>, difference: Option<Difference>) -> Option<Reason> {
-    if let Some(doubt) = runs.iter().flat_map(|run| &run.doubts).next() {
+    // A callee that need not read memory to tell the runs apart breaks no promise. Writing has its own doubt.
+    let seen_in_memory =
+        |it| matches!(it, Difference::Memory { call: Some(_), .. } | Difference::Permissions { .. });
+    let blind =
+        difference.is_some_and(|it| !seen_in_memory(it)) && unordered_calls_agree(runs, Sight::Arguments);
+    let matters = |doubt: &&Doubt| !(blind && **doubt == Doubt::CalleeAccess);
+    if let Some(doubt) = runs.iter().flat_map(|run| &run.doubts).find(matters) {
         return Some(Reason::Doubt(doubt.clone()));
     }
     let Some(difference) = difference else {
@@ -162,7 +168,7 @@ pub(super) fn doubt(runs: &Both<Run>, difference: Option<Difference>) -> Option<
     {
         return Some(Reason::Placement);
     }
-    (!unordered_calls_agree(runs)).then_some(Reason::Unconfirmed)
+    (!unordered_calls_agree(runs, Sight::Everything)).then_some(Reason::Unconfirmed)
 }
 
 fn seen_at(run: &Run, difference: Difference, side: crate::Side) -> Option<&Seen> {
@@ -176,8 +182,16 @@ fn seen_at(run: &Run, difference: Difference, side: crate::Side) -> Option<&Seen
     }
 }
 
+/// What a callee may look at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sight {
+    Arguments,
+    Everything,
+}
+
 /// Whether unordered calls that see the same, or something more defined, got the same response.
-fn unordered_calls_agree(runs: &Both<Run>) -> bool {
+fn unordered_calls_agree(runs: &Both<Run>, sight: Sight) -> bool {
+    let sees_memory = sight == Sight::Everything;
     let unordered = runs.iter().flat_map(|run| {
         let earlier = |index: usize| run.calls[..index].iter().filter(|call| call.ordered).count();
         run.calls
@@ -191,11 +205,11 @@ fn unordered_calls_agree(runs: &Both<Run>) -> bool {
         let certain = |(_, fixed): (usize, bool)| fixed;
         a.signature == b.signature
             && !a.args.iter().zip(&b.args).flat_map(|(a, b)| lanes(a, b)).any(certain)
-            && !cells(&a.memory, &b.memory).any(certain)
+            && !(sees_memory && cells(&a.memory, &b.memory).any(certain))
     };
     unordered.iter().enumerate().all(|(index, (time, a))| {
-        unordered[index + 1..]
-            .iter()
-            .all(|(other_time, b)| a.response == b.response || time != other_time || !alike(a, b))
+        unordered[index + 1..].iter().all(|(other_time, b)| {
+            a.response == b.response || sees_memory && time != other_time || !alike(a, b)
+        })
     })
 }

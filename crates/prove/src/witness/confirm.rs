@@ -35,7 +35,7 @@ pub(super) fn shown(
     let mut pairs = Vec::new();
     for (&(moment, aspect), source) in &encoding.sides.source.behaviour.observations {
         // The number of calls before the moment, the values shown, and memory.
-        let happened: Option<(usize, &[Vec<Seen>], &[Cell])> = match (moment, &run.ending) {
+        let happened: Option<(_, &[Vec<Seen>], &[_])> = match (moment, &run.ending) {
             (Moment::Return, Ending::Returned(lanes)) => {
                 Some((ordered.len(), std::slice::from_ref(lanes), &run.memory))
             }

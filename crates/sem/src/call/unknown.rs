@@ -349,7 +349,7 @@ impl<D: Domain> Exec<'_, D> {
                     ]),
                 );
             }
-            self.doubt_if(exceeds, Doubt::Promise("memory"));
+            self.doubt_if(exceeds, Doubt::CalleeAccess);
         }
     }
 

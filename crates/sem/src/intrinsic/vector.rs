@@ -19,7 +19,7 @@ impl<D: Domain> Exec<'_, D> {
         use {IntPredicate as P, Intrinsic as I};
         let (d, program) = (self.d, self.program);
         let len = program.lane_count(site.ty()) as usize;
-        let reduce = |join: &dyn Fn(&D::Bits, &D::Bits) -> D::Bits| {
+        let reduce = |join: &dyn Fn(&_, &_) -> _| {
             let bits = args[0][1..].iter().fold(args[0][0].bits.clone(), |all, lane| join(&all, &lane.bits));
             smallvec![Lane::new(bits, d.any(args[0].iter().map(|lane| lane.poison)))]
         };

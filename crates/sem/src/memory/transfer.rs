@@ -91,7 +91,7 @@ impl<D: Domain> Exec<'_, D> {
             end = offset + program.store_size(part);
             let (own, rest) = lanes.split_at(program.lane_count(part) as usize);
             lanes = rest;
-            let bytes = self.to_bytes(own, part);
+            let bytes = self.pack_bytes(own, part);
             if bytes.provenance.is_some() {
                 self.check_capture(&bytes, place);
             }
@@ -111,7 +111,7 @@ impl<D: Domain> Exec<'_, D> {
 
     /// The bytes that hold one number of type `ty`. The bits that it does not fill are undef, or zero
     /// where memory cannot hold that.
-    fn to_bytes(&mut self, lanes: &[Lane<D>], ty: &Type) -> Lane<D> {
+    fn pack_bytes(&mut self, lanes: &[Lane<D>], ty: &Type) -> Lane<D> {
         let d = self.d;
         let width = d.width(&lanes[0].bits) * lanes.len() as u32;
         let mut number = if ty.is_vector() { self.regroup(lanes, width).remove(0) } else { lanes[0].clone() };
@@ -163,7 +163,7 @@ impl<D: Domain> Exec<'_, D> {
             return program.each_part(ty, start, &is_one_number, &mut |part, offset| {
                 let (own, rest) = lanes.split_at(program.lane_count(part) as usize);
                 lanes = rest;
-                parts.push((offset, self.to_bytes(own, part)));
+                parts.push((offset, self.pack_bytes(own, part)));
                 Ok(())
             });
         }
