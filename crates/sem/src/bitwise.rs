@@ -6,7 +6,7 @@
 use bezoar_ir::{Flags, IntOp, IntPredicate};
 use bezoar_num::{Bits, Domain};
 
-use crate::integer::{breaks, compare, operation, shifts_too_far};
+use crate::integer::{Faults, breaks, compare, operation, shifts_too_far};
 use crate::{Exec, Lane, OverflowRule, PoisonCause, PoisonRule, Ub};
 
 /// The least and the greatest filling.
@@ -78,7 +78,7 @@ impl<D: Domain> Exec<'_, D> {
     pub(crate) fn bitwise_binary(&mut self, op: IntOp, flags: Flags, a: &Lane<D>, b: &Lane<D>) -> Lane<D> {
         let (d, width) = (self.d, self.d.width(&a.bits));
         let bits = d.binary(operation(op), &a.bits, &b.bits);
-        let mut result = Lane::marked(d, bits, spread(d, op, a, b));
+        let mut faults = Faults::<D>::new();
         match op {
             IntOp::UDiv | IntOp::URem => self.check_divisor(b),
             IntOp::SDiv | IntOp::SRem => {
@@ -88,7 +88,7 @@ impl<D: Domain> Exec<'_, D> {
             }
             IntOp::Shl | IntOp::LShr | IntOp::AShr => {
                 let too_far = shifts_too_far(d, &bounds(d, b, false)[1]);
-                result = self.filling_overflows_if(result, too_far, PoisonCause::ShiftTooWide);
+                faults.push((too_far, PoisonCause::ShiftTooWide));
             }
             _ => {}
         }
@@ -96,9 +96,9 @@ impl<D: Domain> Exec<'_, D> {
             let fillings = worst_fillings(d, op, flag, a, b);
             let broken =
                 fillings.iter().map(|[a, b]| breaks(d, op, flag, a, b, &d.binary(operation(op), a, b)));
-            result = self.filling_overflows_if(result, d.any(broken), PoisonCause::Flag(flag));
+            faults.push((d.any(broken), PoisonCause::Flag(flag)));
         }
-        result
+        self.filling_overflows_if(Lane::marked(d, bits, spread(d, op, a, b)), &faults)
     }
 
     pub(crate) fn bitwise_icmp(
@@ -124,7 +124,7 @@ impl<D: Domain> Exec<'_, D> {
         }
         let signs = [d.bit_xor(&a.bits, &b.bits), a.poison_mask(d), b.poison_mask(d)];
         let differ = d.any(signs.iter().map(|bits| d.is_negative(bits)));
-        self.filling_overflows_if(result, differ, PoisonCause::Flag(Flags::SAMESIGN))
+        self.filling_overflows_if(result, &[(differ, PoisonCause::Flag(Flags::SAMESIGN))])
     }
 
     /// A `select`. A poison condition changes the bits in which the arms may differ.
@@ -149,26 +149,27 @@ impl<D: Domain> Exec<'_, D> {
     ) -> Lane<D> {
         let d = self.d;
         if !self.is_bitwise([lane]) {
-            return flags.iter().fold(Lane::new(convert(&lane.bits), lane.poison), |result, flag| {
-                self.overflow_if(result, broken(flag, &lane.bits), PoisonCause::Flag(flag))
-            });
+            let fault = |flag| (broken(flag, &lane.bits), PoisonCause::Flag(flag));
+            let faults: Faults<D> = flags.iter().map(fault).collect();
+            return self.overflow_if_any(Lane::new(convert(&lane.bits), lane.poison), &faults);
         }
-        flags.iter().fold(
+        let fault = |flag| {
+            let fillings = bounds(d, lane, flag == Flags::NSW);
+            (d.any(fillings.iter().map(|filling| broken(flag, filling))), PoisonCause::Flag(flag))
+        };
+        let faults: Faults<D> = flags.iter().map(fault).collect();
+        self.filling_overflows_if(
             Lane::marked(d, convert(&lane.bits), convert(&lane.poison_mask(d))),
-            |result, flag| {
-                let fillings = bounds(d, lane, flag == Flags::NSW);
-                let broken = d.any(fillings.iter().map(|filling| broken(flag, filling)));
-                self.filling_overflows_if(result, broken, PoisonCause::Flag(flag))
-            },
+            &faults,
         )
     }
 
-    /// As [`Self::overflow_if`], but poison bits do not keep the rule from applying.
-    fn filling_overflows_if(&mut self, lane: Lane<D>, condition: D::Bool, cause: PoisonCause) -> Lane<D> {
+    /// As [`Self::overflow_if_any`], but poison bits do not keep the rule from applying.
+    fn filling_overflows_if(&mut self, lane: Lane<D>, faults: &[(D::Bool, PoisonCause)]) -> Lane<D> {
         if self.program.rules.overflow != OverflowRule::Ub {
-            return self.overflow_if(lane, condition, cause);
+            return self.overflow_if_any(lane, faults);
         }
-        self.ub_if(condition, Ub::Overflow(cause));
+        faults.iter().for_each(|&(condition, cause)| self.ub_if(condition, Ub::Overflow(cause)));
         lane
     }
 }

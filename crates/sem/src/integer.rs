@@ -2,16 +2,19 @@
 
 use bezoar_ir::{Flags, IntOp, IntPredicate, IntRange};
 use bezoar_num::{BinaryOp, Bits, Domain, Relation};
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::{Exec, Lane, OverflowRule, PoisonCause, Ub};
+
+/// The ways in which one operation may overflow, each with its condition.
+pub(crate) type Faults<D> = SmallVec<[(<D as Domain>::Bool, PoisonCause); 3]>;
 
 impl<D: Domain> Exec<'_, D> {
     pub(crate) fn binary(&mut self, op: IntOp, flags: Flags, lhs: &Lane<D>, rhs: &Lane<D>) -> Lane<D> {
         let d = self.d;
         let (a, b) = (&lhs.bits, &rhs.bits);
         let bits = d.binary(operation(op), a, b);
-        let mut result = Lane::new(bits.clone(), d.or(lhs.poison, rhs.poison));
+        let mut faults = Faults::<D>::new();
         match op {
             IntOp::UDiv | IntOp::URem => self.check_divisor(rhs),
             IntOp::SDiv | IntOp::SRem => {
@@ -21,14 +24,12 @@ impl<D: Domain> Exec<'_, D> {
                 self.ub_if(d.and(least, d.eq(b, &d.ones(width))), Ub::DivisionOverflow);
             }
             IntOp::Shl | IntOp::LShr | IntOp::AShr => {
-                result = self.overflow_if(result, shifts_too_far(d, b), PoisonCause::ShiftTooWide);
+                faults.push((shifts_too_far(d, b), PoisonCause::ShiftTooWide))
             }
             _ => {}
         }
-        for flag in flags {
-            result = self.overflow_if(result, breaks(d, op, flag, a, b, &bits), PoisonCause::Flag(flag));
-        }
-        result
+        faults.extend(flags.iter().map(|flag| (breaks(d, op, flag, a, b, &bits), PoisonCause::Flag(flag))));
+        self.overflow_if_any(Lane::new(bits, d.or(lhs.poison, rhs.poison)), &faults)
     }
 
     pub(crate) fn check_divisor(&mut self, divisor: &Lane<D>) {
@@ -60,15 +61,25 @@ impl<D: Domain> Exec<'_, D> {
 
     /// The lane, or under `condition` what the overflow rule gives. A poison lane stays as it is.
     pub(crate) fn overflow_if(&mut self, lane: Lane<D>, condition: D::Bool, cause: PoisonCause) -> Lane<D> {
+        self.overflow_if_any(lane, &[(condition, cause)])
+    }
+
+    /// As [`Self::overflow_if`]. An operation gives one undef, whichever of its `faults` hold.
+    pub(crate) fn overflow_if_any(&mut self, lane: Lane<D>, faults: &[(D::Bool, PoisonCause)]) -> Lane<D> {
         let d = self.d;
         match self.program.rules.overflow {
-            _ if !self.may_hold(condition) => lane,
-            OverflowRule::Poison => self.poison_if(lane, condition, cause),
+            _ if !faults.iter().any(|&(condition, _)| self.may_hold(condition)) => lane,
+            OverflowRule::Poison => {
+                faults.iter().fold(lane, |lane, &(condition, cause)| self.poison_if(lane, condition, cause))
+            }
             OverflowRule::Ub => {
-                self.ub_if(d.and(condition, d.not(lane.poison)), Ub::Overflow(cause));
+                for &(condition, cause) in faults {
+                    self.ub_if(d.and(condition, d.not(lane.poison)), Ub::Overflow(cause));
+                }
                 lane
             }
             OverflowRule::Undef => {
+                let condition = d.any(faults.iter().map(|&(condition, _)| condition));
                 let undef = self.undef(lane.shape(d), 0);
                 let mut uses = [smallvec![lane, Lane::defined(d, d.to_bit(condition))], smallvec![undef]];
                 self.machine.separate(&mut uses);

@@ -27,7 +27,7 @@ use search::Search;
 use super::Site;
 use super::allocator::is_allocator;
 use crate::exec::Result;
-use crate::{Argument, Doubt, Exec, Lane, PoisonRule, Ub, Use, Value};
+use crate::{Argument, Doubt, Exec, Lane, Ub, Use, Value};
 
 /// What gives a function its meaning.
 #[derive(Clone, Copy)]
@@ -102,9 +102,7 @@ impl<D: Domain> Exec<'_, D> {
 
     /// Runs the model of the callee, unless there is none for these arguments.
     pub(super) fn standard_call(&mut self, site: &Site, values: &[Value<D>]) -> Result<Option<Value<D>>> {
-        // The models look at whole lanes, which are poison or not.
-        let scalars =
-            values.iter().all(|value| value.len() == 1) && self.program.rules.poison == PoisonRule::Value;
+        let scalars = values.iter().all(|value| value.len() == 1);
         let Some(contract) = self.contract(site).filter(|_| scalars) else { return Ok(None) };
         let args = values.iter().map(|value| &value[0]).collect();
         let mut request = Request { site, args, named: contract.named().len(), room: None };
@@ -167,7 +165,6 @@ impl<D: Domain> Exec<'_, D> {
         if request.site.has(&Attribute::WillReturn) || self.frame.must_return() {
             self.ub_if(aborts, Ub::BrokenPromise("willreturn"));
         } else if self.may_hold(aborts) {
-            self.forbid_astray(aborts);
             self.diverge_if(aborts);
         }
     }
