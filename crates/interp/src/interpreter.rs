@@ -6,11 +6,12 @@ use bezoar_ir::{BlockId, Body, EntityRef, GlobalId, InstId, Op, ValueId};
 use bezoar_num::{BinaryOp, Bits, Concrete, Domain, UnaryOp};
 use bezoar_sem::{
     Allocation, Call, Choice, Doubt, Exec, Frame, Lane, Machine, Next, Object, Place, PoisonCause, Program,
-    Provenance, Reply, Returned, Shape, Symbol, Ub, Unsupported, Value, Write,
+    Provenance, Reply, Returned, Shape, Symbol, Ub, Unsupported, Value, Write, endless_run,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use crate::cycle::Cycle;
 use crate::dependence::{self, Tracked};
 use crate::lazy::{Lazy, Number, Truth};
 use crate::memory::Memory;
@@ -21,6 +22,8 @@ use crate::{Ending, Input, Location, ObjectId, Oracle, Run, Script, Seen, Site, 
 const MAX_WEIGHT: u32 = 1 << 12;
 /// How many times a run looks at a value for a member that gives UB.
 const TRIES: usize = 6;
+/// A long trace keeps so many of its first steps, and of its last.
+const TRACE_EDGE: usize = 4_096;
 const MAX_DEPTH: usize = 2_000;
 
 /// How to run a function.
@@ -75,6 +78,8 @@ pub(crate) struct Interpreter<'a> {
     locals: Vec<Value<Lazy>>,
     pub site: Site,
     depth: usize,
+    /// The length at which the trace is next thinned.
+    trace_limit: usize,
     tags: u32,
     poison: Option<PoisonCause>,
     /// Whether some function has promised anything about memory.
@@ -112,6 +117,7 @@ impl<'a> Interpreter<'a> {
             locals: Vec::new(),
             site: Site { function, instruction: None },
             depth: 0,
+            trace_limit: 4 * TRACE_EDGE,
             tags: 0,
             poison: None,
             restricted: false,
@@ -164,7 +170,7 @@ impl<'a> Interpreter<'a> {
     fn run_body(&mut self, body: &'a Body, frame: &mut Frame<Lazy>) -> Result<Returned<Lazy>> {
         let d = self.d;
         let mut rest = &body[BlockId::ENTRY].instructions[..];
-        let mut block = BlockId::ENTRY;
+        let (mut block, mut cycle) = (BlockId::ENTRY, Cycle::default());
         while let (Some((&id, later)), None) = (rest.split_first(), &self.stopped) {
             let instruction = &body[id];
             (rest, self.site.instruction) = (later, Some(id));
@@ -190,6 +196,12 @@ impl<'a> Interpreter<'a> {
                     };
                     rest = self.enter_block(body, frame, block, target)?;
                     block = target;
+                    let changes =
+                        self.memory.changes + (self.run.calls.len() + self.run.allocated.len()) as u64;
+                    if let Some(blocks) = cycle.enter(block, &self.locals, changes) {
+                        self.site.instruction = Some(id);
+                        self.never_finish(frame, blocks);
+                    }
                 }
                 _ => {}
             }
@@ -205,6 +217,15 @@ impl<'a> Interpreter<'a> {
         let value =
             self.settings.program.shapes(result)?.iter().map(|&shape| Lane::poison(d, shape)).collect();
         Ok(Returned { value, unwinds: d.truth(true) })
+    }
+
+    /// Ends a run that goes round `blocks` for ever.
+    fn never_finish(&mut self, frame: &Frame<Lazy>, blocks: &[BlockId]) {
+        let module = self.settings.program.module;
+        let own =
+            module.function(self.site.function).and_then(|function| endless_run(module, function, blocks));
+        let ub = own.or(frame.must_return().then_some(Ub::BrokenPromise("willreturn")));
+        self.stop(ub.map_or(Ending::Diverged(self.site), |ub| Ending::Undefined(ub, self.site)));
     }
 
     /// Runs the phis of `block`, and gives its other instructions.
@@ -265,6 +286,22 @@ impl<'a> Interpreter<'a> {
         let values =
             values.into_iter().map(|id| (id, self.locals[id.index()].iter().map(see).collect())).collect();
         self.run.trace.push(TraceStep { site: self.site, depth: self.depth, values, poison });
+        if self.run.trace.len() > self.trace_limit {
+            self.thin_trace();
+        }
+    }
+
+    /// Drops the middle of the trace, but for the calls and the last run there of each instruction.
+    fn thin_trace(&mut self) {
+        let Run { trace, calls, .. } = &mut self.run;
+        let key = |site: Site| (site.function, site.instruction);
+        let calls: FxHashSet<_> = calls.iter().map(|call| key(call.site)).collect();
+        let (end, mut seen) = (trace.split_off(trace.len() - TRACE_EDGE), FxHashSet::default());
+        let middle = trace.split_off(TRACE_EDGE).into_iter().rev();
+        let kept: Vec<_> =
+            middle.filter(|step| calls.contains(&key(step.site)) || seen.insert(key(step.site))).collect();
+        trace.extend(kept.into_iter().rev().chain(end));
+        self.trace_limit = trace.len() * 2;
     }
 
     pub(crate) fn see(&mut self, lanes: &[Lane<Lazy>]) -> Vec<Seen> {

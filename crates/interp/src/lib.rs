@@ -4,6 +4,7 @@
 //! An [`Oracle`] makes the choices that the rules leave open.
 
 mod calls;
+mod cycle;
 mod dependence;
 mod interpreter;
 mod lazy;

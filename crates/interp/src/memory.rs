@@ -50,6 +50,8 @@ pub(crate) struct Allocated {
 pub(crate) struct Memory {
     pub objects: FxHashMap<ObjectId, Allocated>,
     symbols: FxHashMap<Symbol, ObjectId>,
+    /// How many times a byte or a life has changed.
+    pub changes: u64,
     /// The pointers that were turned into integers.
     pub exposed: FxHashMap<u64, Provenance<Lazy>>,
 }
@@ -60,8 +62,12 @@ impl Memory {
             let crate::SharedObject { base, size, writable, heap, alive } = *object;
             (id, Allocated { base, size, writable, heap, alive, public: true, ..Allocated::default() })
         });
-        let mut memory =
-            Self { objects: shared.collect(), symbols: FxHashMap::default(), exposed: FxHashMap::default() };
+        let mut memory = Self {
+            objects: shared.collect(),
+            symbols: FxHashMap::default(),
+            changes: 0,
+            exposed: FxHashMap::default(),
+        };
         let globals = settings.world.symbols.keys().filter(|name| name.block.is_none());
         for id in globals.filter_map(|name| settings.program.module.global_named(&name.global)) {
             memory.symbol(settings, Symbol::Global(id));
@@ -195,6 +201,7 @@ impl Interpreter<'_> {
     pub(crate) fn change_life(&mut self, id: ObjectId, alive: bool) {
         let Some(object) = self.memory.objects.get_mut(&id) else { return };
         object.alive = alive;
+        self.memory.changes += 1;
         if object.heap {
             self.run.written.insert(Location { object: id, offset: 0 });
         }
@@ -329,6 +336,7 @@ impl Interpreter<'_> {
                     Contents::Uninitialized => Background::Uninitialized,
                     Contents::Byte(byte) => Background::Filled(self.data_byte(byte)),
                 };
+                self.memory.changes += 1;
                 self.fill(start, size, background)
             }
         };
@@ -359,7 +367,7 @@ impl Interpreter<'_> {
 
     pub(crate) fn set_byte(&mut self, at: Location, byte: Byte) {
         if let Some(object) = self.memory.objects.get_mut(&at.object) {
-            object.bytes.insert(at.offset, byte);
+            self.memory.changes += u64::from(object.bytes.insert(at.offset, byte.clone()) != Some(byte));
             self.run.written.insert(at);
         }
     }

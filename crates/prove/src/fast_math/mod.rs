@@ -33,7 +33,8 @@ use crate::encode::Encoding;
 use crate::{Both, Pair, Side};
 
 /// The flags that allow rewrites. The others change values, and the rules see to them.
-const REWRITING: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
+pub(crate) const REWRITING: Flags =
+    Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
 
 /// How the encoder treats float arithmetic.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -127,6 +127,14 @@ impl Proposer<'_> {
                 .into_iter()
                 .max_by(Bits::cmp_unsigned);
             conditions.extend(most.map(|most| d.ule(head, &d.constant(&most))));
+            let zeros = (0..width.min(8))
+                .take_while(|&bit| d.known_truth(d.bit(back, bit)) == Some(false))
+                .count() as u32;
+            conditions.extend((zeros > 0).then(|| d.is_zero(&d.extract(head, 0, zeros))));
+            let twins = self.scalars.iter().filter(|it| {
+                it.motion.entry == *entry && it.motion.head < *head && it.variable != Variable::Steps
+            });
+            conditions.extend(twins.take(2).map(|it| d.eq(&it.motion.head, head)));
             if let Some(low) = step.as_ref().map(Bits::trailing_zeros).filter(|low| (1..width).contains(low))
             {
                 self.found.claims.push(d.eq(&d.extract(head, 0, low), &d.extract(entry, 0, low)));

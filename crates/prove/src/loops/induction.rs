@@ -10,13 +10,13 @@ use bezoar_num::Domain;
 use bezoar_smt::{Answer, GaveUp, Model, Solver, Substitution, Term, Terms};
 
 use crate::Options;
-use crate::assumptions::{Assumptions, atoms};
+use crate::assumptions::{Assumptions, NEAR, atoms};
 use crate::behaviour::Hazard;
 use crate::choices::Choices;
 use crate::encode::{Arrival, Cut, Encoded};
 
 /// The time for one claim, once several together have taken too long.
-const CLAIM_TIME: Duration = Duration::from_millis(15);
+const CLAIM_TIME: Duration = Duration::from_millis(40);
 const QUERY_TIME: Duration = Duration::from_millis(60);
 
 pub(crate) struct Induction<'a, 't> {
@@ -66,17 +66,16 @@ impl<'a, 't> Induction<'a, 't> {
     /// Drops the claims that an arrival may break, and says whether there were any.
     fn weed(&mut self, index: usize, back: bool) -> Result<bool, GaveUp> {
         let (d, cut, before) = (self.d, &self.function.cuts[index], self.claims[index].len());
-        let Some(&arrival) = cut.arrivals.get(back) else { return Ok(false) };
+        let Some(arrival) = cut.arrivals.get(back) else { return Ok(false) };
         let mut moved = on_arrival(cut, back);
         loop {
             let goals: Vec<_> = self.claims[index].iter().map(|&claim| moved.apply(d, claim)).collect();
-            let keep: Vec<_> = match self.refute(arrival, &[d.not(d.all(goals.iter().copied()))], QUERY_TIME)
-            {
+            let keep: Vec<_> = match self.refute(arrival, &goals, QUERY_TIME) {
                 Ok(None) => return Ok(self.claims[index].len() < before),
                 Ok(Some(model)) => goals.iter().map(|&goal| model.holds(d, goal)).collect(),
                 Err(reason) if Instant::now() > self.deadline => return Err(reason),
                 Err(_) => {
-                    let holds = |&goal| matches!(self.refute(arrival, &[d.not(goal)], CLAIM_TIME), Ok(None));
+                    let holds = |&goal| matches!(self.refute(arrival, &[goal], CLAIM_TIME), Ok(None));
                     let keep: Vec<_> = goals.iter().map(holds).collect();
                     if !keep.contains(&false) {
                         return Ok(self.claims[index].len() < before);
@@ -90,47 +89,59 @@ impl<'a, 't> Induction<'a, 't> {
     }
 
     /// Whether no run without UB so far meets all `conditions` at `point`.
-    pub(crate) fn rules_out(&mut self, point: Arrival, conditions: &[Term]) -> bool {
-        matches!(self.refute(point, conditions, QUERY_TIME), Ok(None))
+    pub(crate) fn rules_out(&mut self, point: &Arrival, conditions: &[Term]) -> bool {
+        matches!(
+            self.refute(point, &[self.d.not(self.d.all(conditions.iter().copied()))], QUERY_TIME),
+            Ok(None)
+        )
     }
 
     /// Whether one of `measures`, as an unsigned number, falls on every step of a cut.
     pub(crate) fn terminates(&mut self, index: usize, measures: &[Term]) -> bool {
         let (d, cut) = (self.d, &self.function.cuts[index]);
-        let (Some(arrival), mut moved) = (cut.arrivals.back, on_arrival(cut, true)) else { return true };
+        let (Some(arrival), mut moved) = (&cut.arrivals.back, on_arrival(cut, true)) else { return true };
         let stalls = measures.iter().map(|measure| d.ule(measure, &moved.apply(d, *measure)));
-        stalls.chain([d.truth(true)]).any(|stalls| self.rules_out(arrival, &[stalls]))
+        stalls.chain([arrival.path]).any(|stalls| self.rules_out(arrival, &[stalls]))
     }
 
-    /// A state that meets `conditions` at `point`, as far as the claims and the nearer hazards tell.
-    fn refute(
-        &mut self,
-        point: Arrival,
-        conditions: &[Term],
-        time: Duration,
-    ) -> Result<Option<Model>, GaveUp> {
+    /// A state that breaks one of `goals` at `point`, as far as the claims and the nearer hazards tell.
+    fn refute(&mut self, point: &Arrival, goals: &[Term], time: Duration) -> Result<Option<Model>, GaveUp> {
         let d = self.d;
-        if d.known_truth(d.all(conditions.iter().copied())) == Some(false) {
+        let fails = d.not(d.all(goals.iter().copied()));
+        if d.known_truth(fails) == Some(false) {
             return Ok(None);
         }
-        let mut goal = [conditions, &[point.path]].concat();
-        let mut assumptions = Assumptions::new(self.deadline);
+        let (mut goal, mut assumptions) = (vec![fails], Assumptions::new(self.deadline));
+        // What holds on the way to the point needs no guard, and so can be taken without the rest of the way.
+        let mut passed = vec![d.truth(true)];
+        for &literal in &point.literals {
+            passed.push(d.and(passed[passed.len() - 1], literal));
+            assumptions.add(d, literal, false);
+        }
+        let on =
+            |path, condition| if passed.contains(&path) { condition } else { d.implies(path, condition) };
         // A cut that is entered later assumes what this point may have to establish.
+        let used = atoms(d, goals);
         for (cut, claims) in self.function.cuts.iter().zip(&self.claims).take(point.cuts) {
-            goal.push(d.implies(cut.arrivals.entry.path, d.all(claims.iter().copied())));
+            let involved = cut.symbols.iter().any(|symbol| used.contains(&symbol.term));
+            let claims = claims.iter().map(|&claim| on(cut.arrivals.entry.path, claim));
+            match involved && passed.contains(&cut.arrivals.entry.path) {
+                true => goal.extend(claims),
+                false => claims.for_each(|claim| _ = assumptions.add(d, claim, false)),
+            }
         }
         for hazard in &self.function.behaviour.hazards[..point.hazards] {
-            assumptions.add(d, d.not(d.and(hazard.path, hazard.condition)), false);
+            assumptions.add(d, on(hazard.path, d.not(hazard.condition)), false);
         }
         for (variable, pick) in self.choices.picks() {
-            assumptions.add(d, self.choices.set(pick.leaf).contains(d, variable), false);
+            assumptions.add_member(d, variable, self.choices.set(pick.leaf));
         }
         let deadline = self.deadline.min(Instant::now() + time);
         loop {
             let query: Vec<_> = goal.iter().copied().chain(assumptions.active()).collect();
             match self.solver.solve(&query, deadline) {
                 Answer::Unsat => return Ok(None),
-                Answer::Sat(model) if assumptions.enforce(d, &goal, &model, 1) => {}
+                Answer::Sat(model) if assumptions.enforce(d, &[&goal, goals].concat(), &model, NEAR) => {}
                 Answer::Sat(model) => return Ok(Some(model)),
                 Answer::Unknown(reason) => return Err(reason),
             }

@@ -56,12 +56,31 @@ impl<'m> Nest<'m> {
         &self.cfg.loops()[id]
     }
 
-    /// The loops directly in `parent`, in the order of the text.
+    /// The outermost loops in `parent` that may go round, in the order of the text.
     pub(crate) fn children(&self, parent: Option<LoopId>) -> Vec<LoopId> {
         let own = self.cfg.loops().iter().filter(|(_, it)| it.parent == parent);
-        let mut children: Vec<_> = own.map(|(id, _)| id).collect();
+        let own =
+            own.flat_map(|(id, _)| if self.goes_round(id) { vec![id] } else { self.children(Some(id)) });
+        let mut children: Vec<_> = own.collect();
         children.sort_by_key(|&id| self.get(id).header);
         children
+    }
+
+    /// Whether the branches on constants leave a way from the header back to it.
+    pub(crate) fn goes_round(&self, id: LoopId) -> bool {
+        let header = self.get(id).header;
+        let (mut pending, mut seen) = (vec![header], FxHashSet::default());
+        while let Some(block) = pending.pop() {
+            let only = match &self.body.terminator(block).op {
+                Op::CondBr { condition, if_true, if_false } => {
+                    condition.as_int().map(|it| if it.is_zero() { if_false } else { if_true })
+                }
+                _ => None,
+            };
+            let next = self.cfg.successors(block).iter().filter(|&next| only.is_none_or(|only| only == next));
+            pending.extend(next.filter(|&&next| self.cfg.loops().contains(id, next) && seen.insert(next)));
+        }
+        seen.contains(&header)
     }
 
     pub(crate) fn ops(&self, id: LoopId) -> impl Iterator<Item = (InstId, &'m Op)> {

@@ -14,8 +14,14 @@ pub(super) fn schemes<'n>(nests: &'n Both<Nest<'n>>) -> Vec<Scheme<'n>> {
     let mut pairs = Vec::new();
     pair_children(nests, Both::default(), &mut pairs);
     let is_paired = |id| pairs.iter().any(|pair| pair.source == id);
-    let alone: Vec<_> =
-        nests.source.cfg.loops().iter().map(|(id, _)| id).filter(|&id| !is_paired(id)).collect();
+    let alone: Vec<_> = nests
+        .source
+        .cfg
+        .loops()
+        .iter()
+        .map(|(id, _)| id)
+        .filter(|&id| !is_paired(id) && nests.source.goes_round(id))
+        .collect();
     let paces = |guess: fn(&Both<Nest>, Both<LoopId>) -> Both<Pace>| {
         pairs.iter().map(|&pair| guess(nests, pair)).collect::<Vec<_>>()
     };
@@ -63,6 +69,10 @@ fn scheme<'n>(
 fn pair_children(nests: &Both<Nest>, parents: Both<Option<LoopId>>, pairs: &mut Vec<Both<LoopId>>) {
     let Both { source: mut open, target: theirs } = Both::new(|side| nests[side].children(parents[side]));
     let (own, in_order) = (open.clone(), open.len() == theirs.len());
+    // A loop that has kept its name is not given to another.
+    let claimed =
+        |&source: &LoopId| theirs.iter().any(|&target| have_one_name(nests, Both { source, target }));
+    open.sort_by_key(claimed);
     for target in theirs {
         let named = |&&source: &&LoopId| have_one_name(nests, Both { source, target });
         let nearest = |&&source: &&LoopId| distance(nests, Both { source, target });

@@ -21,8 +21,8 @@ use crate::{Both, Side, Verdict, slots};
 /// How many times a scheme is encoded, and how many times its relations are replaced.
 const MAX_ROUNDS: u32 = 24;
 const MAX_REPLACEMENTS: u32 = 4;
-/// The time for a proof that has no claims to help it.
-const UNAIDED_TIME: Duration = Duration::from_millis(100);
+/// The time for a proof without merging, which most do not need.
+const UNMERGED_TIME: Duration = Duration::from_millis(50);
 
 pub(super) enum Outcome {
     Decided(Verdict),
@@ -41,6 +41,8 @@ pub(super) struct Attempt<'a> {
     vscale: &'a VScale,
     plan: Plan<'a>,
     surveyed: bool,
+    /// Whether merging has been tried.
+    merged: bool,
     replacements: u32,
     /// Whether claims have been seen to be needed.
     aided: bool,
@@ -54,7 +56,7 @@ impl<'a> Attempt<'a> {
             arithmetic: Treatment::Exact,
             ..checker.first_plan(checker.options.unroll)
         };
-        Self { checker, vscale, plan, surveyed: false, replacements: 0, aided: false }
+        Self { checker, vscale, plan, surveyed: false, merged: false, replacements: 0, aided: false }
     }
 
     pub(super) fn run(mut self) -> Outcome {
@@ -105,6 +107,14 @@ impl<'a> Attempt<'a> {
             return failed;
         }
         self.solve(encoding).unwrap_or(failed)
+    }
+
+    /// Goes on with the bodies of callees, whose allocations change the indices of all.
+    fn inline(&mut self) -> bool {
+        (self.plan.inline, self.plan.slots) = (true, Both::default());
+        let Both { source, target } = &mut self.scheme().loops;
+        source.values_mut().chain(target.values_mut()).for_each(|handling| handling.losses.clear());
+        true
     }
 
     fn survey(&mut self) -> Turn {
@@ -174,7 +184,7 @@ impl<'a> Attempt<'a> {
             .cuts
             .iter()
             .filter(|cut| self.scheme().loops.source[&cut.id].pair.is_none())
-            .filter_map(|cut| cut.arrivals.back)
+            .filter_map(|cut| Some(cut.arrivals.back.as_ref()?.path))
             .collect();
         self.aided |= !must_end.is_empty() || !alone.is_empty();
         if self.aided {
@@ -182,15 +192,11 @@ impl<'a> Attempt<'a> {
         }
         // Only the last step of a loop that ends and has no side effect is of any concern.
         let always = encoding.inputs.d.truth(true);
-        let last = alone.iter().map(|back| Hazard { path: back.path, condition: always, inherited: false });
+        let last = alone.iter().map(|&path| Hazard { path, condition: always, inherited: false });
         encoding.sides.source.behaviour.hazards.extend(last);
         let Encoding { coarse, weakened, .. } = encoding;
         let mut refinement = Refinement::new(encoding, options);
-        let soon = if self.plan.merge || self.aided {
-            deadline
-        } else {
-            deadline.min(Instant::now() + UNAIDED_TIME)
-        };
+        let soon = if self.merged { deadline } else { deadline.min(Instant::now() + UNMERGED_TIME) };
         let found = refinement.search(Wishes::default(), soon);
         match found {
             Ok(Finding::Nothing) => {
@@ -201,7 +207,7 @@ impl<'a> Attempt<'a> {
                     .map(|it| Turn::Stop(Outcome::Decided(it)))
             }
             Err(_) if soon < deadline => {
-                self.plan.merge = true;
+                (self.plan.merge, self.merged) = (true, true);
                 Some(Turn::Again)
             }
             Err(_) => None,
@@ -214,7 +220,9 @@ impl<'a> Attempt<'a> {
                 Some(self.survey())
             }
             Ok(Finding::Counterexample(model) | Finding::Candidate(model)) => {
+                let modular = !refinement.encoding.is_whole() && !self.plan.inline;
                 if self.replace_relations(&refinement, &model)
+                    || modular && self.inline()
                     || coarse && !std::mem::replace(&mut self.plan.bytewise, true)
                 {
                     return Some(Turn::Again);

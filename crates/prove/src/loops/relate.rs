@@ -59,7 +59,7 @@ pub(super) fn relate(encoding: &mut Encoding, scheme: &mut Scheme) {
     let Encoding { inputs, sides, .. } = encoding;
     let carried = sides.iter().flat_map(|side| &side.cuts).flat_map(|cut| &cut.carried);
     let motions: Vec<_> = carried.filter_map(|it| Motion::of(inputs, it)).collect();
-    let histories = simulate(inputs.d, &motions);
+    let histories = simulate(inputs, &motions);
     for cut in &sides.target.cuts {
         let Some(partner) = cut.partner.map(|at| &sides.source.cuts[at]) else { continue };
         let stores =
@@ -114,35 +114,56 @@ pub(super) fn match_strides(encoding: &mut Encoding, scheme: &mut Scheme) -> boo
 }
 
 /// The values of each symbol over a few steps from random inputs, whatever the loops' exits say.
-fn simulate(d: &Terms, motions: &[Motion]) -> FxHashMap<Term, Vec<Bits>> {
+fn simulate(inputs: &Inputs, motions: &[Motion]) -> FxHashMap<Term, Vec<Bits>> {
+    let d = inputs.d;
     let motions: Vec<_> = motions.iter().filter(|it| d.is_variable(it.head)).collect();
-    let entries: FxHashMap<_, _> = motions.iter().map(|it| (it.head, it.entry)).collect();
-    let terms = d.reachable(&motions.iter().flat_map(|it| [it.head, it.entry, it.back]).collect::<Vec<_>>());
+    // Every choice is of its set's base, so that both sides choose alike.
+    let choices =
+        inputs.choices.picks().into_iter().map(|(variable, pick)| (variable, inputs.choices.base(pick.leaf)));
+    let mut definitions: FxHashMap<_, _> = choices.collect();
     let mut histories = FxHashMap::<_, Vec<_>>::default();
     for run in 0..RUNS {
-        let mut state = FxHashMap::<Term, Term>::default();
+        definitions.extend(motions.iter().map(|it| (it.head, it.entry)));
         for _ in 0..STEPS {
-            let mut values = FxHashMap::default();
-            for &term in &terms {
-                let children: Vec<_> = d.children(term).iter().map(|child| values[child]).collect();
-                let value = match (entries.get(&term), d.as_application(term)) {
-                    (Some(entry), _) if values.contains_key(entry) => {
-                        state.get(&term).copied().unwrap_or(values[entry])
-                    }
-                    (_, Some((function, _))) => random(d, term, run, (function, children)),
-                    _ if d.is_variable(term) => random(d, term, run, term),
-                    _ if children.is_empty() => term,
-                    _ => d.with_children(term, &children),
-                };
-                values.insert(term, value);
-            }
+            let values =
+                evaluate(d, &definitions, motions.iter().flat_map(|it| [it.head, it.back]).collect(), run);
             for motion in &motions {
                 histories.entry(motion.head).or_default().extend(d.known(&values[&motion.head]));
-                state.insert(motion.head, values[&motion.back]);
+                definitions.insert(motion.head, values[&motion.back]);
             }
         }
     }
     histories
+}
+
+/// Constants for the `pending` terms, with random inputs but for those that have `definitions`.
+fn evaluate(
+    d: &Terms,
+    definitions: &FxHashMap<Term, Term>,
+    mut pending: Vec<Term>,
+    run: u64,
+) -> FxHashMap<Term, Term> {
+    let mut values = FxHashMap::default();
+    while let Some(&term) = pending.last() {
+        let needed =
+            definitions.get(&term).map_or_else(|| d.children(term), |&it| [it].into_iter().collect());
+        if let Some(&missing) = needed.iter().find(|it| !values.contains_key(*it)) {
+            pending.push(missing);
+            continue;
+        }
+        let needed: Vec<_> = needed.iter().map(|it| values[it]).collect();
+        let value = match d.as_application(term) {
+            Some((function, _)) => random(d, term, run, (function, needed)),
+            None if d.is_variable(term) => {
+                needed.first().copied().unwrap_or_else(|| random(d, term, run, term))
+            }
+            None if needed.is_empty() => term,
+            None => d.with_children(term, &needed),
+        };
+        values.insert(term, value);
+        pending.pop();
+    }
+    values
 }
 
 /// A value for an input: small in every other run, so that comparisons go both ways. Nothing is poison.
@@ -179,7 +200,12 @@ impl Guess<'_> {
             .map(|(it, motion)| (self.disagreement(motion), *it, motion))
             .collect();
         ranked.sort_by_key(|(misses, it, motion)| {
-            (*misses, it.head[0].shape(d) != shape, motion.entry != self.own.entry)
+            (
+                *misses,
+                it.head[0].shape(d) != shape,
+                motion.entry != self.own.entry,
+                motion.step(d) != self.own.step(d),
+            )
         });
         let (exact, near): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|(misses, ..)| *misses == 0);
         let images = |&(_, source, motion): &(usize, &Carried, &Motion)| {
@@ -193,7 +219,9 @@ impl Guess<'_> {
                 relations.push(Relation::Image { of: source.variable, signed: false });
             }
         }
-        relations.extend(self.affine());
+        // A variable that is never seen to move tells nothing.
+        let still = exact.iter().all(|(_, source, _)| source.values.back.is_none());
+        relations.extend(self.affine().into_iter().filter(|_| exact.is_empty() || !still));
         relations.extend(
             near.iter().take(1).filter(|(misses, ..)| *misses < RUNS as usize * (STEPS - 1)).flat_map(images),
         );

@@ -10,6 +10,7 @@ use crate::choices::Purpose;
 use crate::encode::Encoding;
 
 /// The values that one side's choices have in a model.
+#[derive(Default)]
 pub(super) struct Hints {
     /// Those of the rules' choices, by what each was given.
     chosen: Vec<(Choice, Vec<Bits>, Bits)>,

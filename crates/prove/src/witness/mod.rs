@@ -6,6 +6,7 @@ mod extract;
 mod guide;
 mod replay;
 mod shrink;
+mod trial;
 mod wishes;
 
 use std::time::{Duration, Instant};
@@ -14,6 +15,7 @@ use bezoar_num::Domain;
 use bezoar_smt::Model;
 
 use replay::Replay;
+pub(crate) use trial::{Trial, try_world};
 
 use crate::refine::{Finding, Refinement, Wishes};
 use crate::{Reason, Witness, fast_math};

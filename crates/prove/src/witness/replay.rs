@@ -10,6 +10,7 @@ use bezoar_smt::{GaveUp, Model};
 use super::compare;
 use super::extract::extract;
 use super::guide::Hints;
+use crate::check::Checker;
 use crate::encode::Encoding;
 use crate::{Both, Difference, Pair, Reason, Side, Witness};
 
@@ -24,6 +25,9 @@ pub(super) struct Replay<'t> {
     scripts: Both<Script>,
     hints: Both<Hints>,
     pub deadline: Instant,
+    pub max_steps: u64,
+    /// The ending of a side that is known never to finish.
+    endless: Both<Option<Ending>>,
 }
 
 pub(super) struct Attempt {
@@ -47,14 +51,38 @@ impl<'t> Replay<'t> {
             scripts,
             hints,
             deadline,
+            max_steps: MAX_STEPS,
+            endless: Both::default(),
+        }
+    }
+
+    pub(super) fn unguided(
+        checker: Checker<'t>,
+        programs: Both<Program<'t>>,
+        world: World,
+        max_steps: u64,
+        endless: Both<Option<Ending>>,
+    ) -> Self {
+        let Checker { pair, deadline, .. } = checker;
+        Self {
+            pair,
+            programs,
+            world,
+            scripts: Both::default(),
+            hints: Both::default(),
+            deadline,
+            max_steps,
+            endless,
         }
     }
 
     fn run(&self, side: Side, seed: u64, watched: &[Location], trace: bool) -> Run {
         let (program, script) = (self.programs[side], &self.scripts[side]);
-        let settings = Settings { program, world: &self.world, script, watched, max_steps: MAX_STEPS, trace };
+        let settings =
+            Settings { program, world: &self.world, script, watched, max_steps: self.max_steps, trace };
         let seed = if side == Side::Source { 0 } else { seed };
-        bezoar_interp::run(self.pair[side].id, settings, &mut self.hints[side].guide(seed))
+        let run = bezoar_interp::run(self.pair[side].id, settings, &mut self.hints[side].guide(seed));
+        Run { ending: self.endless[side].clone().unwrap_or(run.ending), ..run }
     }
 
     pub(super) fn attempt(&self, seed: u64, trace: bool) -> Result<Attempt, Reason> {

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use bezoar_interp::{Input, ObjectId, World};
 use bezoar_num::Bits;
 
-use super::replay::Replay;
+use super::replay::{Attempt, Replay};
 
 /// The interpreter's steps that may go into one witness.
 const STEPS: u64 = 4_000;
@@ -55,10 +55,11 @@ impl Shrinker<'_, '_> {
 }
 
 pub(super) fn shrink(replay: &mut Replay, seed: u64) {
-    let Some((difference, _)) = replay.attempt(seed, false).ok().and_then(|attempt| attempt.difference)
-    else {
+    let Ok(Attempt { difference: Some((difference, _)), runs, .. }) = replay.attempt(seed, false) else {
         return;
     };
+    // A smaller input may make a loop run far longer.
+    replay.max_steps = STEPS + runs.source.steps.max(runs.target.steps);
     let world = replay.world.clone();
     let mut shrinker = Shrinker { replay, seed, kind: discriminant(&difference), steps: 0 };
     for index in 0..world.responses.len() {

@@ -42,7 +42,11 @@ fn observe(
     let when = d.and(cut.arrivals.get(back)?.path, partner.arrivals.get(back)?.path);
     let wanted = with_tags(&image(d, cut, carried, Some(partner), |it| it.values.get(back)));
     let found = with_tags(carried.values.get(back)?);
-    if let Some((load, &Some(site))) = target.promoted(index, carried).zip(partner.sites.get(back)) {
+    // Promoted bytes are not compared, which another copy of the loop might rely on.
+    let only = target.cuts.all.iter().filter(|other| other.partner == cut.partner).count() == 1;
+    if let Some((load, &Some(site))) =
+        target.promoted(index, carried).filter(|_| only).zip(partner.sites.get(back))
+    {
         source.state = source.calls[site].state.clone();
         load.spoil(source);
         source.calls[site].state.memory = source.state.memory;

@@ -18,6 +18,7 @@ use memory::{Border, InvariantLoad};
 
 use super::Encoder;
 use super::control::{Activation, Edge};
+use super::path::Path;
 use super::schedule::Element;
 use super::state::State;
 use crate::Side;
@@ -33,9 +34,11 @@ pub(crate) struct Arrivals<T> {
 }
 
 /// The condition of reaching a point, and how many of the side's hazards and cuts come before it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Arrival {
     pub path: Term,
+    /// The conjuncts of `path`, in the order taken.
+    pub literals: Vec<Term>,
     pub hazards: usize,
     pub cuts: usize,
 }
@@ -152,7 +155,12 @@ impl<'e> Encoder<'e, '_> {
     }
 
     fn arrival(&self) -> Arrival {
-        Arrival { path: self.path(), hazards: self.behaviour.hazards.len(), cuts: self.cuts.all.len() }
+        Arrival {
+            path: self.path(),
+            literals: self.paths.literals(Path::START, self.state.path),
+            hazards: self.behaviour.hazards.len(),
+            cuts: self.cuts.all.len(),
+        }
     }
 
     fn open_cut(
