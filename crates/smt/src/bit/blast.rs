@@ -15,12 +15,17 @@ use crate::{GaveUp, float};
 const MAX_GATES: usize = 2_000_000;
 /// The most gates for one operation, whose making the clock cannot interrupt.
 const MAX_OPERATION: usize = 600_000;
+/// The least width that [`Precision::Narrow`] restricts.
+pub(crate) const NARROWED_FROM: u32 = 28;
 
 /// Which operations get free inputs in place of a circuit. Applications always do.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Precision {
     /// Float operations, and wide multiplication and division.
     Abstract,
+    /// Like `Abstract`, but a wide input has only so many free bits, and the last of them repeats up to a
+    /// free sign. This loses models.
+    Narrow(u32),
     Exact,
 }
 
@@ -46,7 +51,7 @@ impl<'t> Blaster<'t> {
     /// Whether the term gets inputs of its own.
     pub(crate) fn is_free(&self, term: Term) -> bool {
         matches!(self.terms.op(term), Op::Variable | Op::Apply(_))
-            || self.precision == Precision::Abstract && is_costly(self.terms, term)
+            || self.precision != Precision::Exact && is_costly(self.terms, term)
     }
 
     /// Translates `root`, and returns its lowest bit.
@@ -75,13 +80,20 @@ impl<'t> Blaster<'t> {
 
     /// Free inputs for the bits that are not known.
     fn inputs(&mut self, term: Term) -> Word {
-        let facts = self.terms.facts(term);
+        let (facts, width) = (self.terms.facts(term), self.terms.width_of(term));
+        if let Precision::Narrow(free) = self.precision
+            && width >= NARROWED_FROM
+            && facts.known() == 0
+        {
+            let low: Word = (0..free).map(|_| self.gates.input()).collect();
+            return [extended(&low, width as usize - 1, sign(&low)), vec![self.gates.input()]].concat();
+        }
         let bit =
             |index| match (facts.known().unbounded_shr(index) & 1, facts.ones().unbounded_shr(index) & 1) {
                 (0, _) => self.gates.input(),
                 (_, value) => Wire::constant(value == 1),
             };
-        (0..self.terms.width_of(term)).map(bit).collect()
+        (0..width).map(bit).collect()
     }
 
     fn exactly(&mut self, term: Term) -> Result<Word, GaveUp> {

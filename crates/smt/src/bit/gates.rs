@@ -27,6 +27,11 @@ impl Wire {
         (self.0 / 2) as usize
     }
 
+    /// A number below twice the count of gates.
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+
     pub(crate) fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
@@ -219,6 +224,13 @@ impl Gates {
                 } else {
                     c
                 }
+            }
+            // A carry stays the same through a run of equal columns, as in sign extensions.
+            [a, b, c]
+                if matches!(self.gates[c.gate()], Gate::Majority(inner)
+                    if [a, b].iter().all(|wire| inner.contains(&wire.negated_if(c.is_negated())))) =>
+            {
+                c
             }
             [a, b, c] if a.is_negated() => !self.intern(Gate::Majority([!a, !b, !c])),
             _ => self.intern(Gate::Majority(inputs)),

@@ -9,7 +9,7 @@ mod order;
 mod sat;
 
 pub(crate) use bdd::Bdd;
-pub(crate) use blast::{Blaster, Precision, cost, is_costly};
+pub(crate) use blast::{Blaster, NARROWED_FROM, Precision, cost, is_costly};
 pub(crate) use enumerate::enumerate;
 pub(crate) use gates::{Gate, Gates, Solution, Wire};
 pub(crate) use order::input_order;

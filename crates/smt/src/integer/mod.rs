@@ -58,6 +58,8 @@ impl<'t> Arithmetic<'t> {
         }
         let uninterpreted =
             cone.entries.iter().filter(|entry| matches!(entry.op, Op::Apply(_) | Op::Float(_)));
+        // With products, the time goes to the theory, and CaDiCaL proposes cases in an order that suits it.
+        let is_nonlinear = cone.entries.iter().any(|entry| entry.op.is_nonlinear());
         let mut this = Self {
             terms,
             deadline,
@@ -66,7 +68,7 @@ impl<'t> Arithmetic<'t> {
             facts: FxHashSet::default(),
             wires: Vec::new(),
             encoder: Encoder::new(terms, cone, deadline)?,
-            sat: Sat::default(),
+            sat: if is_nonlinear { Sat::cadical() } else { Sat::default() },
             theory: Theory::default(),
             false_points: 0,
             splits_on_cofactors: false,

@@ -112,6 +112,11 @@ impl<'t> Engines<'t> {
         self.all_gates > self.cheap_gates
     }
 
+    /// Whether the goal has applications and only cheap operations, as one about addresses does.
+    pub(super) fn is_like_memory(&self) -> bool {
+        self.has_functions && !self.has_costly_operations()
+    }
+
     pub(super) fn advance(&mut self, effort: Effort) -> Result<Outcome, GaveUp> {
         let steps: &[Step<'t>] = match effort {
             Effort::LEAST => &[Self::simulate, Self::enumerate, Self::abstract_diagram],
@@ -123,6 +128,9 @@ impl<'t> Engines<'t> {
                 Self::exact_diagram,
                 Self::sat,
             ],
+            Effort(1 | 2) if self.is_like_memory() => {
+                &[Self::simulate, Self::enumerate, Self::sat, Self::arithmetic, Self::abstract_diagram]
+            }
             Effort(1) => {
                 &[Self::simulate, Self::enumerate, Self::abstract_diagram, Self::arithmetic, Self::sat]
             }
@@ -220,7 +228,7 @@ impl<'t> Engines<'t> {
         // A circuit for a product waits while arithmetic may still do without it.
         let gates = effort.scale(if self.is_nonlinear { 250 } else { 1000 });
         self.refinement.run(
-            || Refinement::new(terms, cone, deadline).map(Some),
+            || Refinement::new(terms, cone, Precision::Abstract, deadline).map(Some),
             |refinement| refinement.search(effort.scale(50), effort.scale(8), gates),
         )
     }

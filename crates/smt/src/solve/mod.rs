@@ -2,6 +2,7 @@
 
 mod engines;
 mod merge;
+mod narrow;
 mod propagate;
 mod rebase;
 mod refine;
@@ -11,9 +12,11 @@ mod task;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use crate::term::Cone;
 use crate::{Model, Term, Terms, smtlib};
 use engines::Effort;
 pub(crate) use refine::congruence;
+use simulate::Simulation;
 use task::{Memory, Search};
 
 /// The result of a search of limited effort.
@@ -103,19 +106,28 @@ impl<'t> Solver<'t> {
             smtlib::emit(terms, conjuncts, prefix)?;
         }
         let found = match &self.options.backend {
-            Backend::BuiltIn => {
-                match Search::new(terms, &mut self.memory, deadline).run(conjuncts, Effort::UNLIMITED)? {
-                    Outcome::Unsat => None,
-                    Outcome::Sat(model) => Some(model),
-                    Outcome::Open => return Err(GaveUp::Timeout),
-                }
-            }
+            Backend::BuiltIn => self.search(conjuncts, deadline)?,
             Backend::External(program) => smtlib::ask(terms, conjuncts, program, deadline)?,
         };
         let Some(mut model) = found else { return Ok(None) };
         model.extend(terms, conjuncts, |_| None);
         model.extend(terms, &terms.hinted_applications(), |_| None);
         let is_right = conjuncts.iter().all(|&conjunct| model.holds(terms, conjunct));
+        self.memory.latest = Some(model.clone());
         if is_right { Ok(Some(model)) } else { Err(GaveUp::WrongModel) }
+    }
+
+    fn search(&mut self, conjuncts: &[Term], deadline: Instant) -> Result<Option<Model>, GaveUp> {
+        let terms = self.terms;
+        if let Some(latest) = &self.memory.latest
+            && let Some(model) = Simulation::adapt(terms, &Cone::new(terms, conjuncts), latest, deadline)?
+        {
+            return Ok(Some(model));
+        }
+        match Search::new(terms, &mut self.memory, deadline).run(conjuncts, Effort::UNLIMITED)? {
+            Outcome::Unsat => Ok(None),
+            Outcome::Sat(model) => Ok(Some(model)),
+            Outcome::Open => Err(GaveUp::Timeout),
+        }
     }
 }

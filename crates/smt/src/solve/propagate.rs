@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use bezoar_num::Relation;
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 
 use super::rebase::rebase;
@@ -25,6 +26,22 @@ impl Definitions {
             values.into_iter().for_each(|(variable, value)| model.set(variable, value));
         }
         model
+    }
+
+    /// The reverse: gives the variables made since there were `old_terms` values that suit the model.
+    pub(super) fn carry_over(&self, terms: &Terms, old_terms: usize, model: &mut Model) {
+        let mut done = FxHashSet::default();
+        for &(variable, value) in self.0.iter().flatten() {
+            for part in terms.children(value) {
+                if part.index() >= old_terms
+                    && terms.is_variable(part)
+                    && done.insert(part)
+                    && let Some(guess) = terms.invert(value, part, variable)
+                {
+                    model.set(part, model.eval(terms, guess));
+                }
+            }
+        }
     }
 }
 

@@ -6,9 +6,9 @@ use bezoar_num::{Bits, Domain};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Outcome;
-use crate::bit::{Blaster, Precision, Sat, Solution, cost, is_costly};
+use crate::bit::{Blaster, Precision, Sat, Solution, Wire, cost, is_costly};
 use crate::term::{Args, Cone, Op};
-use crate::{GaveUp, Model, Term, Terms, float};
+use crate::{GaveUp, Model, Substitution, Term, Terms, float};
 
 /// An operation that gets its circuit is also tied by congruence to this many others of its kind.
 const PEERS: usize = 6;
@@ -54,12 +54,17 @@ pub(super) fn float_lemmas(terms: &Terms, cone: &Cone) -> Vec<Term> {
 }
 
 impl<'t> Refinement<'t> {
-    pub(super) fn new(terms: &'t Terms, cone: &Cone, deadline: Instant) -> Result<Self, GaveUp> {
+    pub(super) fn new(
+        terms: &'t Terms,
+        cone: &Cone,
+        precision: Precision,
+        deadline: Instant,
+    ) -> Result<Self, GaveUp> {
         let mut this = Self {
             terms,
             deadline,
             goal: cone.root_terms(),
-            blaster: Blaster::new(terms, Precision::Abstract, deadline),
+            blaster: Blaster::new(terms, precision, deadline),
             sat: Sat::default(),
             costly: cone
                 .entries
@@ -78,6 +83,16 @@ impl<'t> Refinement<'t> {
             .chain(float_lemmas(terms, cone))
             .try_for_each(|fact| this.assert(fact))?;
         Ok(this)
+    }
+
+    /// Makes the search try the model's values first. Of the bits that share an input, the lowest counts.
+    pub(super) fn start_from(&mut self, cone: &Cone, model: &Model) {
+        let mut inputs = vec![false; self.blaster.gates.len()];
+        for entry in cone.entries.iter().filter(|entry| self.blaster.is_free(entry.term)) {
+            let (value, word) = (model.eval(self.terms, entry.term), self.blaster.word(entry.term));
+            (0..entry.width).rev().for_each(|bit| inputs[word[bit as usize].gate()] = value.bit(bit));
+        }
+        self.sat.prefer(&self.blaster.gates.solution(|input| inputs[input]));
     }
 
     fn assert(&mut self, fact: Term) -> Result<(), GaveUp> {
@@ -104,6 +119,24 @@ impl<'t> Refinement<'t> {
             GaveUp::check(self.deadline)?;
         }
         Ok(Outcome::Open)
+    }
+
+    /// After a refutation, the goal without the conjuncts that had no part in it, and with a variable
+    /// for each such comparison.
+    pub(super) fn core(&self, cone: &Cone) -> Option<Vec<Term>> {
+        let in_core = self.sat.core(&self.blaster.gates)?;
+        let is_used = |term: Term| {
+            let gate = self.blaster.word(term)[0].gate();
+            in_core[gate] || gate == Wire::FALSE.gate()
+        };
+        let mut freed = Substitution::default();
+        for entry in &cone.entries {
+            if matches!(entry.op, Op::Relation(_)) && !is_used(entry.term) {
+                freed.insert(entry.term, self.terms.variable(1));
+            }
+        }
+        let used = self.goal.iter().filter(|&&conjunct| is_used(conjunct));
+        Some(used.map(|&conjunct| freed.apply(self.terms, conjunct)).collect())
     }
 
     fn value(&self, solution: &Solution, term: Term) -> Bits {

@@ -68,6 +68,23 @@ impl Simulation {
         }
     }
 
+    /// A model that a few repairs make of an earlier one.
+    pub(super) fn adapt(
+        terms: &Terms,
+        cone: &Cone,
+        earlier: &Model,
+        deadline: Instant,
+    ) -> Result<Option<Model>, GaveUp> {
+        const MOVES: usize = 12;
+        let mut this = Self::new(terms, cone);
+        for (position, hint) in &mut this.unknowns {
+            *hint = Some(earlier.eval(terms, cone.entries[*position].term));
+        }
+        this.start(cone);
+        this.patience = MOVES;
+        this.search(terms, cone, MOVES as u64, deadline)
+    }
+
     /// Makes up to `moves` more fresh starts and repairs.
     pub(super) fn search(
         &mut self,

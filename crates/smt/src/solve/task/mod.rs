@@ -2,6 +2,7 @@
 
 mod cases;
 
+use std::ops::Range;
 use std::time::Instant;
 
 use petgraph::unionfind::UnionFind;
@@ -10,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Outcome;
 use super::engines::{Effort, Engines};
 use super::merge::merge_equal_terms;
+use super::narrow::{Narrowed, solve_narrowed};
 use super::propagate::{Definitions, propagate};
 use crate::term::{Cone, Op, Shape};
 use crate::{GaveUp, Model, Term, Terms};
@@ -17,6 +19,8 @@ use crate::{GaveUp, Model, Term, Terms};
 /// A goal with fewer terms than this is not searched for equal ones, unless it has costly operations.
 const WORTH_MERGING: usize = 40;
 const MAX_MERGING: usize = 50_000;
+/// The gates of a goal that is first tried with small values.
+const WORTH_NARROWING: Range<u64> = 1000..200_000;
 /// The terms that all the cases of one query may have together.
 const SPLIT_BUDGET: usize = 400_000;
 
@@ -24,6 +28,8 @@ const SPLIT_BUDGET: usize = 400_000;
 #[derive(Default)]
 pub(super) struct Memory {
     refuted: FxHashSet<Shape>,
+    /// The last model. The next query often only adds a conjunct.
+    pub(super) latest: Option<Model>,
 }
 
 pub(super) struct Search<'t, 'm> {
@@ -71,7 +77,11 @@ impl<'t, 'm> Search<'t, 'm> {
 
     /// Decides the conjuncts, unless that takes more than the `most` effort.
     pub(super) fn run(mut self, conjuncts: &[Term], most: Effort) -> Result<Outcome, GaveUp> {
+        let old_terms = self.terms.len();
         let Some(mut task) = self.task(conjuncts, usize::MAX)? else { return Ok(Outcome::Unsat) };
+        if let Some(latest) = self.memory.latest.as_mut().filter(|_| !self.is_nested) {
+            task.definitions.carry_over(self.terms, old_terms, latest);
+        }
         for effort in 0..=most.0 {
             match self.advance(&mut task, Effort(effort))? {
                 Outcome::Open => GaveUp::check(self.deadline)?,
@@ -143,6 +153,9 @@ impl<'t, 'm> Search<'t, 'm> {
             }
             return Ok(if cases.is_empty() { Outcome::Unsat } else { Outcome::Open });
         }
+        if let decided @ (Outcome::Sat(_) | Outcome::Unsat) = self.narrow(part, effort)? {
+            return Ok(decided);
+        }
         let outcome = match effort {
             Effort::LEAST => match self.split_choice(part)? {
                 Outcome::Open if part.cases.is_none() => return self.split_disjunction(part),
@@ -178,6 +191,25 @@ impl<'t, 'm> Search<'t, 'm> {
             Err(GaveUp::TooLarge) => Ok(false),
             outcome => Ok(matches!(outcome?, Outcome::Unsat)),
         }
+    }
+
+    /// Looks for a model with small values, and failing that refutes what stood in its way.
+    fn narrow(&mut self, part: &mut Part<'t>, effort: Effort) -> Result<Outcome, GaveUp> {
+        let engines = &mut part.engines;
+        let is_first_try = effort == Effort::LEAST && part.split_below == usize::MAX && !self.is_nested;
+        if !is_first_try || !engines.is_like_memory() || !WORTH_NARROWING.contains(&engines.cheap_gates) {
+            return Ok(Outcome::Open);
+        }
+        if let sat @ Outcome::Sat(_) = engines.simulate(Effort::LEAST)? {
+            return Ok(sat);
+        }
+        let blank = Model::default();
+        let guide = self.memory.latest.as_ref().unwrap_or(&blank);
+        Ok(match solve_narrowed(self.terms, &engines.cone, guide, self.deadline)? {
+            Narrowed::Model(model) => Outcome::Sat(model),
+            Narrowed::Core(core) if self.refutes(&core, Effort(3))? => Outcome::Unsat,
+            _ => Outcome::Open,
+        })
     }
 
     /// Tries the part without its side conditions, if they are a good share of it.
