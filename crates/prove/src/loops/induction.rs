@@ -3,7 +3,7 @@
 //! A claim is a condition on the symbols of a cut. All claims are assumed at their cuts, and those that
 //! do not hold again on arrival are dropped, until the rest support each other.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bezoar_ir::EntityRef;
 use bezoar_num::Domain;
@@ -15,9 +15,11 @@ use crate::behaviour::Hazard;
 use crate::choices::Choices;
 use crate::encode::{Arrival, Cut, Encoded};
 
-/// The time for one claim, once several together have taken too long.
-const CLAIM_TIME: Duration = Duration::from_millis(40);
-const QUERY_TIME: Duration = Duration::from_millis(60);
+/// The parts of the time left that go to a query, and to one claim once several together took too long.
+const QUERY_SHARE: u32 = 4;
+const CLAIM_SHARE: u32 = 24;
+/// An assumption that brings more atoms than this to a query is left out.
+const FAR: usize = 8;
 
 pub(crate) struct Induction<'a, 't> {
     d: &'t Terms,
@@ -70,12 +72,12 @@ impl<'a, 't> Induction<'a, 't> {
         let mut moved = on_arrival(cut, back);
         loop {
             let goals: Vec<_> = self.claims[index].iter().map(|&claim| moved.apply(d, claim)).collect();
-            let keep: Vec<_> = match self.refute(arrival, &goals, QUERY_TIME) {
+            let keep: Vec<_> = match self.refute(arrival, &goals, QUERY_SHARE) {
                 Ok(None) => return Ok(self.claims[index].len() < before),
                 Ok(Some(model)) => goals.iter().map(|&goal| model.holds(d, goal)).collect(),
                 Err(reason) if Instant::now() > self.deadline => return Err(reason),
                 Err(_) => {
-                    let holds = |&goal| matches!(self.refute(arrival, &[goal], CLAIM_TIME), Ok(None));
+                    let holds = |&goal| matches!(self.refute(arrival, &[goal], CLAIM_SHARE), Ok(None));
                     let keep: Vec<_> = goals.iter().map(holds).collect();
                     if !keep.contains(&false) {
                         return Ok(self.claims[index].len() < before);
@@ -91,7 +93,7 @@ impl<'a, 't> Induction<'a, 't> {
     /// Whether no run without UB so far meets all `conditions` at `point`.
     pub(crate) fn rules_out(&mut self, point: &Arrival, conditions: &[Term]) -> bool {
         matches!(
-            self.refute(point, &[self.d.not(self.d.all(conditions.iter().copied()))], QUERY_TIME),
+            self.refute(point, &[self.d.not(self.d.all(conditions.iter().copied()))], QUERY_SHARE),
             Ok(None)
         )
     }
@@ -105,7 +107,7 @@ impl<'a, 't> Induction<'a, 't> {
     }
 
     /// A state that breaks one of `goals` at `point`, as far as the claims and the nearer hazards tell.
-    fn refute(&mut self, point: &Arrival, goals: &[Term], time: Duration) -> Result<Option<Model>, GaveUp> {
+    fn refute(&mut self, point: &Arrival, goals: &[Term], share: u32) -> Result<Option<Model>, GaveUp> {
         let d = self.d;
         let fails = d.not(d.all(goals.iter().copied()));
         if d.known_truth(fails) == Some(false) {
@@ -136,12 +138,17 @@ impl<'a, 't> Induction<'a, 't> {
         for (variable, pick) in self.choices.picks() {
             assumptions.add_member(d, variable, self.choices.set(pick.leaf));
         }
-        let deadline = self.deadline.min(Instant::now() + time);
+        let now = Instant::now();
+        let deadline = now + self.deadline.saturating_duration_since(now) / share;
+        let context = [&goal, goals].concat();
         loop {
             let query: Vec<_> = goal.iter().copied().chain(assumptions.active()).collect();
             match self.solver.solve(&query, deadline) {
                 Answer::Unsat => return Ok(None),
-                Answer::Sat(model) if assumptions.enforce(d, &[&goal, goals].concat(), &model, NEAR) => {}
+                Answer::Sat(model)
+                    if [NEAR, FAR]
+                        .into_iter()
+                        .any(|reach| assumptions.enforce(d, &context, &model, reach)) => {}
                 Answer::Sat(model) => return Ok(Some(model)),
                 Answer::Unknown(reason) => return Err(reason),
             }

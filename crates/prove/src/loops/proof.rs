@@ -22,7 +22,7 @@ use crate::{Both, Side, Verdict, slots};
 const MAX_ROUNDS: u32 = 24;
 const MAX_REPLACEMENTS: u32 = 4;
 /// The time for a proof without merging, which most do not need.
-const UNMERGED_TIME: Duration = Duration::from_millis(50);
+const UNMERGED_TIME: Duration = Duration::from_millis(100);
 
 pub(super) enum Outcome {
     Decided(Verdict),
@@ -196,7 +196,8 @@ impl<'a> Attempt<'a> {
         encoding.sides.source.behaviour.hazards.extend(last);
         let Encoding { coarse, weakened, .. } = encoding;
         let mut refinement = Refinement::new(encoding, options);
-        let soon = if self.merged { deadline } else { deadline.min(Instant::now() + UNMERGED_TIME) };
+        let may_merge = !self.merged && !self.aided && !refinement.encoding.sides.source.stored.is_empty();
+        let soon = if may_merge { deadline.min(Instant::now() + UNMERGED_TIME) } else { deadline };
         let found = refinement.search(Wishes::default(), soon);
         match found {
             Ok(Finding::Nothing) => {

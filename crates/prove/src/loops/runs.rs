@@ -1,5 +1,7 @@
 //! Looking for a difference that shows only after many trips, by running both sides.
 
+use std::time::{Duration, Instant};
+
 use bezoar_interp::{Ending, Run, World};
 use bezoar_ir::Type;
 use bezoar_num::Bits;
@@ -20,6 +22,8 @@ const LONG_STEPS: u64 = 800_000;
 /// The steps after which no run is started, and the most proofs that a run never ends.
 const BUDGET: u64 = 1_500_000;
 const ENDLESS_PROOFS: u32 = 2;
+/// Ample time for a step of each side.
+const STEP_TIME: Duration = Duration::from_micros(2);
 
 /// Running goes on until it finds a witness.
 type Outcome<T = ()> = Result<T, Box<Witness>>;
@@ -97,8 +101,10 @@ impl<'a> Runner<'a> {
         counts.push(LONG_COUNT);
         for count in counts {
             for (world, arg, steps) in self.growing.clone() {
-                if count * steps < LONG_STEPS {
-                    self.run(self.with_count(world, arg, count), LONG_STEPS)?;
+                // A run cannot be stopped at the deadline.
+                let time = STEP_TIME * (count * steps).min(LONG_STEPS) as u32;
+                if count * steps < LONG_STEPS && Instant::now() + time < self.checker.deadline {
+                    self.run(self.with_count(world, arg, count), 2 * count * steps)?;
                 }
             }
         }
