@@ -42,10 +42,10 @@ entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %i1, %loop ]
-  %x = zext i32 %i to i64
+  %x = sext i32 %i to i64
   %a = getelementptr i32, ptr %p, i64 %x
   store i32 %i, ptr %a
-  %i1 = add i32 %i, 1
+  %i1 = add nsw i32 %i, 1
   %more = icmp ult i32 %i1, %n
   br i1 %more, label %loop, label %exit
 exit:
@@ -60,7 +60,7 @@ loop:
   %a = phi ptr [ %p, %entry ], [ %a1, %loop ]
   store i32 %i, ptr %a
   %a1 = getelementptr i8, ptr %a, i64 4
-  %i1 = add i32 %i, 1
+  %i1 = add nsw i32 %i, 1
   %more = icmp ult i32 %i1, %n
   br i1 %more, label %loop, label %exit
 exit:

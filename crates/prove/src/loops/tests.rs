@@ -139,6 +139,12 @@ fn no_mutant_that_runs_differently_is_proved() {
 #[test]
 #[ignore = "needs ../shared"]
 fn no_mutant_of_the_corpus_that_runs_differently_is_proved() {
+    // Some of it recurses as deeply as the interpreter allows.
+    let thread = std::thread::Builder::new().stack_size(256 << 20).spawn(mutate_corpus);
+    thread.expect("a thread starts").join().expect("no mutant fails");
+}
+
+fn mutate_corpus() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/corpus/loops");
     let read =
         |file: String| std::fs::read_to_string(format!("{folder}/{file}")).expect("the corpus is there");
