@@ -172,7 +172,7 @@ fn random(d: &Terms, like: Term, run: u64, identity: impl std::hash::Hash) -> Te
         (d.width(&like), fastrand::Rng::with_seed(FxBuildHasher.hash_one((run, identity))));
     match width {
         1 if run < RUNS - 1 => d.truth(false),
-        _ if run % 2 == 0 => d.resize(&d.int(2, random.u64(0..4)), width),
+        _ if run.is_multiple_of(2) => d.resize(&d.int(2, random.u64(0..4)), width),
         _ => d.constant(&Bits::from_words(width, || random.u64(..))),
     }
 }
