@@ -34,11 +34,25 @@ pub(super) fn tiers(encoding: &mut Encoding) -> Vec<Vec<Term>> {
         layout,
         Vec::new(),
     ];
+    if !encoding.inputs.choices.settled.source.is_empty() {
+        tiers.push(vec![shows_new_poison(encoding)]);
+    }
     tiers.iter_mut().for_each(|tier| tier.extend(&sure));
     tiers.push(Vec::new());
     tiers.iter_mut().for_each(|tier| tier.retain(|&condition| d.known_truth(condition) != Some(true)));
     tiers.dedup();
     tiers
+}
+
+/// That the target shows poison where the source does not, which no choice of bits makes up for.
+fn shows_new_poison(encoding: &Encoding) -> Term {
+    let (d, sides) = (encoding.inputs.d, &encoding.sides);
+    d.any(sides.source.behaviour.observations.iter().filter_map(|(key, own)| {
+        let theirs = sides.target.behaviour.observations.get(key)?;
+        let worse =
+            own.lanes.iter().zip(&theirs.lanes).map(|(own, theirs)| d.and(d.not(own.poison), theirs.poison));
+        Some(d.all([own.when, theirs.when, d.any(worse)]))
+    }))
 }
 
 /// That objects lie at round addresses and are not huge; and that they are small, live and pointed to
