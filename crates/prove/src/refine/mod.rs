@@ -170,7 +170,7 @@ impl<'t> Refinement<'t> {
         let d = self.d;
         self.start_query(&goal(self), placed);
         let mut rounds = 0;
-        // Matching floats by the source's choices is slow, so the runs without any come first.
+        // Matching by the source's choices is slow, so the runs without any come first.
         let mut calm: Option<Vec<Term>> = None;
         loop {
             let mut goal = goal(self);
@@ -185,7 +185,7 @@ impl<'t> Refinement<'t> {
             if self.assumptions.enforce(d, &goal, &model, NEAR) {
                 continue;
             }
-            if calm.is_none() && !calm.insert(self.calm_floats()).iter().all(|&it| model.holds(d, it)) {
+            if calm.is_none() && !calm.insert(self.calm_runs()).iter().all(|&it| model.holds(d, it)) {
                 continue;
             }
             rounds += 1;

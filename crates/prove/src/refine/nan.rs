@@ -153,11 +153,11 @@ pub(super) fn settle_in_targets(d: &Terms, choices: &Choices, obligations: &mut 
 }
 
 impl Refinement<'_> {
-    /// If floats are computed: that no result is NaN and no argument undef.
-    pub(super) fn calm_floats(&self) -> Vec<Term> {
+    /// That no float result is NaN and no argument undef. With objects and no floats, nothing.
+    pub(super) fn calm_runs(&self) -> Vec<Term> {
         let (d, sides) = (self.d, self.obligations.iter().flat_map(|it| [&it.source, &it.target]));
         let terms = d.reachable(&sides.flat_map(|side| side.terms(d)).collect::<Vec<_>>());
-        if terms.iter().all(|&term| d.as_float(term).is_none()) {
+        if !self.encoding.has_no_objects() && terms.iter().all(|&term| d.as_float(term).is_none()) {
             return Vec::new();
         }
         let results = terms.into_iter().filter_map(|term| Dressed::of(d, term));
